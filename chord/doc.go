@@ -1,0 +1,2 @@
+// Package chord runs the Chord lookup protocol on the shared world.
+package chord
