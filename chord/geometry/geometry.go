@@ -1,0 +1,98 @@
+// Package geometry compares the six routing geometries of Gummadi et al.
+// (SIGCOMM 2003) on static networks: build the tables, fail some nodes, repair
+// nothing, and route between the survivors.
+package geometry
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+)
+
+// geometry is all that tells one design from another.
+type geometry interface {
+	// link fills in one node's routing table.
+	link(t table)
+	// next returns the live neighbour to forward to, or stuck.
+	next(r *route) int32
+}
+
+// Shape names a geometry and the freedom it leaves to choose by proximity.
+type Shape struct {
+	Name     string
+	Example  string // a well-known design of this shape
+	PNS, PRS bool   // whether it can choose among neighbours, and among routes
+	new      func(*Network) geometry
+}
+
+// Shapes lists the geometries in the order of the paper's table.
+var Shapes = []Shape{
+	{"tree", "Tapestry", true, false, func(*Network) geometry { return tree{} }},
+	{"hypercube", "CAN", false, true, newHypercube},
+	{"ring", "Chord", true, true, func(*Network) geometry { return ring{} }},
+	{"butterfly", "Viceroy", false, false, newButterfly},
+	{"xor", "Kademlia", true, true, func(*Network) geometry { return xor{} }},
+	{"hybrid", "Pastry", true, true, func(*Network) geometry { return hybrid{} }},
+}
+
+// Rules selects how routing tables are built.
+type Rules string
+
+const (
+	// Textbook gives each geometry only the links that define it.
+	Textbook Rules = "textbook"
+	// Fitted adds a successor and a predecessor (on the ring, a second successor
+	// and randomised fingers). It is a reconstruction, fitted to second-hand
+	// figures of the paper, and may differ from the authors' rules.
+	Fitted Rules = "fitted"
+)
+
+// Limits on a network's size.
+const (
+	MinNodes      = 4
+	MaxNodes      = 1 << 20
+	MaxSequential = 64
+)
+
+// Options describes a network to build.
+type Options struct {
+	Shape      string
+	Nodes      int
+	Rules      Rules
+	Sequential int  // successors that every node also links to
+	PNS        bool // proximity neighbour selection: prefer nearby table entries
+	PRS        bool // proximity route selection: prefer nearby next hops
+	Seed       int64
+}
+
+// ShapeNamed returns the geometry with the given name.
+func ShapeNamed(name string) (Shape, error) {
+	var names []string
+	for _, shape := range Shapes {
+		if strings.EqualFold(shape.Name, name) {
+			return shape, nil
+		}
+		names = append(names, shape.Name)
+	}
+	return Shape{}, fmt.Errorf("unknown geometry %q: choose from %s", name, strings.Join(names, ", "))
+}
+
+func (o Options) validate(shape Shape) error {
+	switch {
+	case !slices.Contains([]Rules{Textbook, Fitted}, o.Rules):
+		return fmt.Errorf("unknown rules %q: choose %s or %s", o.Rules, Textbook, Fitted)
+	case o.Nodes < MinNodes || o.Nodes > MaxNodes:
+		return fmt.Errorf("nodes must be from %d to %d, not %d", MinNodes, MaxNodes, o.Nodes)
+	case o.Sequential < 0 || o.Sequential > MaxSequential:
+		return fmt.Errorf("sequential neighbours must be from 0 to %d, not %d", MaxSequential, o.Sequential)
+	case shape.Name == "hypercube" && bits.OnesCount(uint(o.Nodes)) != 1:
+		return errors.New("a hypercube's nodes must be a power of two")
+	case o.PNS && !shape.PNS:
+		return fmt.Errorf("the %s has no choice of neighbours, so no PNS", shape.Name)
+	case o.PRS && !shape.PRS:
+		return fmt.Errorf("the %s has no choice of routes, so no PRS", shape.Name)
+	}
+	return nil
+}
