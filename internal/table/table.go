@@ -1,0 +1,132 @@
+// Package table prints rows of results as aligned text, CSV, JSON or Markdown.
+//
+// A cell is a string, a bool, an integer, a float64 or nil. Nil, NaN and the
+// infinities are values that do not exist: a dash in text, empty in CSV and
+// null in JSON.
+package table
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Table is a header and rows of as many cells.
+type Table struct {
+	Columns []string
+	Rows    [][]any
+}
+
+// New returns a table without rows.
+func New(columns ...string) *Table { return &Table{Columns: columns} }
+
+// Add appends a row.
+func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
+
+// WriteText writes the table for a terminal, with numbers rounded and on the right.
+func (t *Table) WriteText(w io.Writer) error {
+	lines := [][]string{make([]string, len(t.Columns))}
+	widths := make([]int, len(t.Columns))
+	for c, name := range t.Columns {
+		lines[0][c] = Printable(name)
+	}
+	for _, row := range t.Rows {
+		line := make([]string, len(row))
+		for c, cell := range row {
+			line[c] = Text(cell)
+		}
+		lines = append(lines, line)
+	}
+	for _, line := range lines {
+		for c, text := range line {
+			widths[c] = max(widths[c], ansi.StringWidth(text))
+		}
+	}
+	numeric := t.numericColumns()
+	var out bytes.Buffer
+	for _, line := range lines {
+		for c, text := range line {
+			pad := strings.Repeat(" ", widths[c]-ansi.StringWidth(text))
+			if line[c] = text + pad; numeric[c] {
+				line[c] = pad + text
+			}
+		}
+		out.WriteString(strings.TrimRight(strings.Join(line, "  "), " ") + "\n")
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+// WriteMarkdown writes the table for a Markdown page. Cells may hold markup.
+func (t *Table) WriteMarkdown(w io.Writer) error {
+	var out bytes.Buffer
+	out.WriteString("| " + strings.Join(t.Columns, " | ") + " |\n")
+	for _, numeric := range t.numericColumns() {
+		out.WriteString("|---")
+		if numeric {
+			out.WriteString(":")
+		}
+	}
+	out.WriteString("|\n")
+	for _, row := range t.Rows {
+		for _, cell := range row {
+			out.WriteString("| " + strings.ReplaceAll(Text(cell), "|", `\|`) + " ")
+		}
+		out.WriteString("|\n")
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+func (t *Table) numericColumns() []bool {
+	numeric := make([]bool, len(t.Columns))
+	for _, row := range t.Rows {
+		for c, cell := range row {
+			switch cell.(type) {
+			case string, bool:
+			default:
+				numeric[c] = true
+			}
+		}
+	}
+	return numeric
+}
+
+// Text returns a cell as people read it: whole numbers in full, others to four
+// significant digits.
+func Text(cell any) string {
+	if missing(cell) {
+		return "-"
+	}
+	v, ok := cell.(float64)
+	switch size := math.Abs(v); {
+	case !ok:
+		return Printable(fmt.Sprint(cell))
+	case size >= 1000 && size < 1e15:
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	default:
+		return strconv.FormatFloat(v+0, 'g', 4, 64) // adding 0 turns -0 into 0
+	}
+}
+
+// Printable replaces the control characters of a user's text, which a terminal
+// would obey.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func missing(cell any) bool {
+	v, ok := cell.(float64)
+	return cell == nil || ok && (math.IsNaN(v) || math.IsInf(v, 0))
+}
