@@ -1,0 +1,116 @@
+// Package cli holds peerscope's commands. A program of your own that calls
+// Main gets all of them.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"peerscope/internal/parallel"
+	"peerscope/internal/table"
+	"peerscope/internal/version"
+)
+
+const (
+	exitFailed      = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// commands holds a constructor for each command. A command's file adds its own
+// with register.
+var commands []func() *cobra.Command
+
+func register(command func() *cobra.Command) { commands = append(commands, command) }
+
+// failure is an error that is not the input's fault.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// failed marks err, unless it is nil, as a violation, a failed run or an
+// infeasible plan. Any other error that a command returns is bad input.
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+// Main runs the command line and exits.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	root := rootCommand()
+	err := parallel.Protect(func() error { return root.ExecuteContext(ctx) })
+	os.Exit(report(os.Stderr, err))
+}
+
+// report prints a command's error and returns its exit code.
+func report(w io.Writer, err error) int {
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintln(w, "peerscope: interrupted")
+		return exitInterrupted
+	}
+	fmt.Fprint(w, "peerscope: ")
+	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+		fmt.Fprintln(w, table.Printable(strings.ReplaceAll(line, "\t", "  ")))
+	}
+	if p, ok := errors.AsType[*parallel.Panic](err); ok {
+		fmt.Fprintf(w, "\n%s", p.Stack)
+		return exitFailed
+	}
+	if _, ok := errors.AsType[failure](err); ok {
+		return exitFailed
+	}
+	return exitBadInput
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "peerscope",
+		Short:         "Watch and measure peer-to-peer protocols on one simulated population",
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("peerscope {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}
+
+// arguments accepts from least to most arguments, and otherwise shows the usage.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing\nUsage: %s", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q\nUsage: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// required makes flags compulsory.
+func required(cmd *cobra.Command, flags ...string) {
+	for _, name := range flags {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"peerscope/internal/table"
+)
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	if c.value = strings.ToLower(value); !slices.Contains(c.allowed, c.value) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
+	}
+	return nil
+}
+
+// choiceFlag adds a flag whose default is the first of the allowed words.
+func choiceFlag(cmd *cobra.Command, name, help string, allowed ...string) *choice {
+	c := &choice{allowed[0], allowed}
+	cmd.Flags().Var(c, name, help)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+	return c
+}
+
+// output prints a command's result in the format that --format asks for.
+type output struct {
+	cmd    *cobra.Command
+	format *choice
+}
+
+func formatFlag(cmd *cobra.Command) output {
+	return output{cmd, choiceFlag(cmd, "format", "how to print the result", "table", "csv", "json")}
+}
+
+// result is what a command prints. Rows serves every format that has nothing
+// of its own.
+type result struct {
+	Rows *table.Table
+	Text func(io.Writer) error
+	JSON any
+}
+
+func (o output) print(r result) error {
+	w := o.cmd.OutOrStdout()
+	switch format := o.format.value; {
+	case format == "json" && r.JSON != nil:
+		return failed(table.WriteJSON(w, r.JSON))
+	case format == "json":
+		return failed(table.WriteJSON(w, r.Rows))
+	case format == "csv":
+		return failed(r.Rows.WriteCSV(w))
+	case r.Text != nil:
+		return failed(r.Text(w))
+	}
+	return failed(r.Rows.WriteText(w))
+}

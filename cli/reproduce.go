@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"peerscope/internal/safefile"
+	"peerscope/internal/version"
+	"peerscope/lab/reproduce"
+)
+
+func init() { register(reproduceCommand) }
+
+func reproduceCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "reproduce [NAME...]",
+		Short: "Rerun a paper's experiments beside its published figures",
+		Long:  "Rerun the named papers' experiments, or all of them, on all cores.\n",
+		Example: `  peerscope reproduce mycoload
+  peerscope reproduce --quick --out report`,
+	}
+	for _, p := range reproduce.Papers() {
+		cmd.ValidArgs = append(cmd.ValidArgs, cobra.CompletionWithDesc(p.Name, p.Title))
+		cmd.Long += fmt.Sprintf("\n  %-9s %s", p.Name, p.Title)
+	}
+	out := formatFlag(cmd)
+	dir := cmd.Flags().String("out", "", "write a report with SVG and PNG figures to the new or empty folder `DIR`")
+	quick := cmd.Flags().Bool("quick", false, "use fewer seeds and smaller worlds")
+	cmd.RunE = func(cmd *cobra.Command, names []string) error {
+		papers, err := choosePapers(names)
+		if err == nil && *dir != "" {
+			err = safefile.EmptyDir(*dir)
+		}
+		if err != nil {
+			return err
+		}
+		reports := make([]*reproduce.Report, len(papers))
+		for i, p := range papers {
+			err := withProgress(cmd.Context(), counting(p.Name), func(ctx context.Context) (err error) {
+				reports[i], err = p.Run(ctx, *quick)
+				return err
+			})
+			if err != nil {
+				return failed(err)
+			}
+		}
+		err = out.print(result{
+			Rows: reproduce.Table(reports),
+			Text: func(w io.Writer) error { return reproduce.WriteText(w, reports) },
+		})
+		if err != nil || *dir == "" {
+			return err
+		}
+		if err := reproduce.Save(cmd.Context(), *dir, reports, version.String()); err != nil {
+			return failed(err)
+		}
+		cmd.PrintErrln("Wrote", filepath.Join(*dir, "report.md"))
+		return nil
+	}
+	return cmd
+}
+
+func choosePapers(names []string) ([]reproduce.Paper, error) {
+	papers := reproduce.Papers()
+	var known []string
+	for _, p := range papers {
+		known = append(known, p.Name)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("no paper is named %q: choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	return slices.DeleteFunc(papers, func(p reproduce.Paper) bool {
+		return len(names) > 0 && !slices.Contains(names, p.Name)
+	}), nil
+}
