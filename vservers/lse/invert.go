@@ -1,0 +1,75 @@
+package lse
+
+import "math"
+
+// damping is half of Abate and Whitt's A. Aliasing shrinks as exp(-2*damping)
+// and rounding grows as exp(damping); this value leaves both near 1e-10.
+const damping = 11.5
+
+// eulerTail weighs the series' last terms, so that the sum is the binomial
+// average of its last 29 partial sums.
+var eulerTail = func() (weights [28]float64) {
+	left, binomial := 1.0, math.Ldexp(1, -len(weights))
+	for i := range weights {
+		left -= binomial
+		weights[i] = left
+		binomial *= float64(len(weights)-i) / float64(i+1)
+	}
+	return weights
+}()
+
+// survival inverts the transform at time t by Euler summation.
+func (p passage) survival(t float64) float64 {
+	switch {
+	case p.steps == 0:
+		return 0
+	case p.toward == 0 || p.toward*t < 1e-17:
+		return 1
+	}
+	// Measuring time in events keeps the transform within range at any rate.
+	rate := p.toward + p.away
+	p.toward, p.away, t = p.toward/rate, p.away/rate, min(t, horizon)*rate
+
+	shift, spacing := damping/t, math.Pi/t
+	first := real(p.transform(complex(shift, 0)))
+	// Chernoff's bound: the passage is over with probability at most exp(damping)h(shift).
+	if 1-first*shift < 1e-15 {
+		return 1
+	}
+	// A long passage is nearly deterministic, and its sharp drop takes more terms.
+	full := 2 + int(3*math.Sqrt(float64(p.steps)))
+	sum, sign := first/2, -1.0
+	nextX, nextY := p.oneStep(complex(shift, spacing))
+	for j := 1; j <= full+len(eulerTail); j++ {
+		// Starting the next term's roots and divisions now hides their latency.
+		x, y := nextX, nextY
+		nextX, nextY = p.oneStep(complex(shift, spacing*float64(j+1)))
+		term := sign * real(p.allSteps(complex(shift, spacing*float64(j)), x, y))
+		if j > full {
+			term *= eulerTail[j-full-1]
+		}
+		sum += term
+		sign = -sign
+	}
+	// The sinh, in place of exp/2, cancels the aliasing where the curve is flat.
+	return min(max(2*math.Sinh(damping)*sum/t, 0), 1)
+}
+
+// meanOfEarlier integrates the product of two survival functions, which by
+// Parseval's theorem is an integral of their transforms along the imaginary
+// axis. Over log frequency that integrand is smooth and dies at both ends, so
+// the trapezoid rule converges geometrically however far apart the passages'
+// time scales lie. The fall must be certain.
+func meanOfEarlier(fall, climb passage, climbMean float64) float64 {
+	fastest := max(fall.toward+fall.away, climb.toward+climb.away)
+	lowest, highest := math.Log(1/climbMean)-56, math.Log(fastest)+30
+	step := 0.5 / math.Sqrt(float64(4+fall.steps+climb.steps))
+	var sum float64
+	for i := range int((highest - lowest) / step) {
+		frequency := math.Exp(lowest + step*float64(i))
+		// Stopping the climb at the horizon keeps its slowest pole within the range.
+		a, b := fall.transform(complex(0, frequency)), climb.transform(complex(1/horizon, frequency))
+		sum += frequency * (real(a)*real(b) + imag(a)*imag(b))
+	}
+	return sum * step / math.Pi
+}
