@@ -1,0 +1,155 @@
+// Package deepcopy copies a simulation's state, whatever protocols it holds.
+//
+// Unlike general cloning libraries it moves pointer-free data as one block,
+// which is nearly all of a world, and it reports the bytes it took, by which
+// rewinding bounds its memory.
+//
+// The state must be plain data. Pointers may form cycles, but must point at
+// whole allocations, not into a slice or a struct; slices that overlap come
+// apart. A struct field tagged `clone:"share"` is not copied, and a slice tagged
+// `clone:"shallow"` is copied without what its elements point at: both suit
+// data that never changes.
+package deepcopy
+
+import (
+	"fmt"
+	"reflect"
+	"sync"
+	"unsafe"
+)
+
+// Of returns a copy of *v and its approximate size. It panics on a function or
+// a channel, whose hidden state would be shared between the copies.
+func Of[T any](v *T) (clone *T, bytes int) {
+	c := copier{copies: map[pointee]reflect.Value{}}
+	c.detach(reflect.ValueOf(&v).Elem())
+	return v, c.bytes
+}
+
+type pointee struct {
+	address unsafe.Pointer
+	of      reflect.Type
+}
+
+type copier struct {
+	copies map[pointee]reflect.Value
+	bytes  int
+}
+
+// detach replaces everything that the addressable v refers to with copies.
+func (c *copier) detach(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.Struct:
+		for _, f := range referringFields(v.Type()) {
+			field := reflect.NewAt(f.of, unsafe.Add(v.Addr().UnsafePointer(), f.offset)).Elem()
+			if f.shallow {
+				c.copySlice(field)
+			} else {
+				c.detach(field)
+			}
+		}
+	case reflect.Slice:
+		c.copySlice(v)
+		c.detachElements(v)
+	case reflect.Array:
+		c.detachElements(v)
+	case reflect.Pointer, reflect.Map:
+		if !v.IsNil() {
+			c.detachShared(v)
+		}
+	case reflect.Interface:
+		if !v.IsNil() {
+			v.Set(c.copyOf(v.Elem()))
+		}
+	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		if !v.IsNil() {
+			panic(fmt.Sprintf("simulation state must be plain data, but holds a %s; tag the field `clone:\"share\"` if it has no state", v.Type()))
+		}
+	}
+}
+
+func (c *copier) copyOf(v reflect.Value) reflect.Value {
+	fresh := reflect.New(v.Type()).Elem()
+	fresh.Set(v)
+	c.detach(fresh)
+	return fresh
+}
+
+// copySlice keeps the capacity, which a protocol may use as a bound.
+func (c *copier) copySlice(v reflect.Value) {
+	if v.Cap() == 0 {
+		return
+	}
+	fresh := reflect.MakeSlice(v.Type(), v.Len(), v.Cap())
+	reflect.Copy(fresh, v)
+	v.Set(fresh)
+	c.bytes += v.Cap() * int(v.Type().Elem().Size())
+}
+
+func (c *copier) detachElements(v reflect.Value) {
+	if v.Len() > 0 && refers(v.Type().Elem()) {
+		for i := range v.Len() {
+			c.detach(v.Index(i))
+		}
+	}
+}
+
+// detachShared copies a pointer's target or a map once, however many hold it.
+func (c *copier) detachShared(v reflect.Value) {
+	t := v.Type()
+	original := pointee{v.UnsafePointer(), t}
+	fresh, done := c.copies[original]
+	switch {
+	case done:
+	case t.Kind() == reflect.Pointer:
+		fresh = reflect.New(t.Elem())
+		c.copies[original] = fresh
+		fresh.Elem().Set(v.Elem())
+		c.detach(fresh.Elem())
+		c.bytes += int(t.Elem().Size())
+	default:
+		fresh = reflect.MakeMapWithSize(t, v.Len())
+		c.copies[original] = fresh
+		for key, value := range v.Seq2() {
+			fresh.SetMapIndex(c.copyOf(key), c.copyOf(value))
+		}
+		c.bytes += 2 * v.Len() * int(t.Key().Size()+t.Elem().Size())
+	}
+	v.Set(fresh)
+}
+
+// refers reports whether a value of the type can lead to changeable memory outside itself.
+func refers(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Struct:
+		return len(referringFields(t)) > 0
+	case reflect.Array:
+		return refers(t.Elem())
+	case reflect.Slice, reflect.Pointer, reflect.Map, reflect.Interface, reflect.Func, reflect.Chan, reflect.UnsafePointer:
+		return true
+	}
+	return false
+}
+
+type referringField struct {
+	of      reflect.Type
+	offset  uintptr
+	shallow bool
+}
+
+var fieldsByType sync.Map
+
+func referringFields(t reflect.Type) []referringField {
+	if known, ok := fieldsByType.Load(t); ok {
+		return known.([]referringField)
+	}
+	var fields []referringField
+	for i := range t.NumField() {
+		f := t.Field(i)
+		if tag := f.Tag.Get("clone"); tag != "share" && refers(f.Type) {
+			fields = append(fields, referringField{f.Type, f.Offset, tag == "shallow"})
+		}
+	}
+	fieldsByType.Store(t, fields)
+	return fields
+}

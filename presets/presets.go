@@ -1,0 +1,90 @@
+// Package presets holds the built-in protocols and scenarios, and loads a user's own.
+package presets
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"peerscope/internal/tomlfile"
+	"peerscope/world"
+)
+
+// Default is the preset that the bare command opens.
+const Default = "demo"
+
+// MaxFileBytes is the largest scenario file.
+const MaxFileBytes = 16 << 20
+
+//go:embed scenarios/*.toml
+var embedded embed.FS
+
+// Names lists the presets: the default, then the rest in alphabetical order.
+func Names() []string {
+	files, _ := embedded.ReadDir("scenarios") // embedded, so it exists
+	var names []string
+	for _, file := range files {
+		if name := strings.TrimSuffix(file.Name(), ".toml"); name != Default {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return append([]string{Default}, names...)
+}
+
+// Get returns a fresh copy of a preset. It reads no file.
+func Get(name string) (*world.Scenario, error) {
+	file := strings.ToLower(name) + ".toml"
+	data, err := embedded.ReadFile("scenarios/" + file)
+	if err != nil {
+		return nil, tomlfile.Unknown("preset", name, Names())
+	}
+	return world.ParseScenario(file, data, Get)
+}
+
+// Load returns the preset of that name or, if there is none, reads a scenario file.
+func Load(nameOrPath string) (*world.Scenario, error) {
+	if slices.Contains(Names(), strings.ToLower(nameOrPath)) {
+		return Get(nameOrPath)
+	}
+	data, err := readLimited(nameOrPath)
+	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(nameOrPath, `./\`) {
+		return nil, tomlfile.Unknown("preset or file", nameOrPath, Names())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return world.ParseScenario(nameOrPath, data, Get)
+}
+
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	if len(data) > MaxFileBytes {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MB", path, MaxFileBytes>>20)
+	}
+	return data, err
+}
+
+// Apply changes a scenario by assignments of the form KEY=VALUE, and validates the result.
+func Apply(s *world.Scenario, assignments ...string) error {
+	for _, assignment := range assignments {
+		key, text, ok := strings.Cut(assignment, "=")
+		if !ok {
+			return fmt.Errorf("%q is not of the form KEY=VALUE", assignment)
+		}
+		if err := s.SetText(key, text); err != nil {
+			return err
+		}
+	}
+	return s.Validate()
+}

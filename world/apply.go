@@ -1,0 +1,94 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Do makes a change now, between cycles, and records it as an event of the next
+// cycle. Running the Recorded scenario therefore gives the same results.
+func (w *World) Do(e Event) error {
+	e.At = w.cycle + 1
+	if err := w.settings.Clone().rehearse(&e); err != nil {
+		return err
+	}
+	if e.Peer != nil && *e.Peer >= len(w.ids) {
+		return fmt.Errorf("there is no peer %d", *e.Peer)
+	}
+	w.finishRow() // the last cycle's values must not see the change
+	w.applyDueEvents()
+	w.events = slices.Insert(w.events, w.nextEvent, e)
+	w.applyDueEvents()
+	return nil
+}
+
+// PastEvents returns the events applied so far, oldest first. The caller must not change them.
+func (w *World) PastEvents() []Event { return w.events[:w.nextEvent] }
+
+func (w *World) applyDueEvents() {
+	for w.nextEvent < len(w.events) && w.events[w.nextEvent].At <= w.cycle+1 {
+		w.apply(w.events[w.nextEvent])
+		w.nextEvent++
+	}
+}
+
+func (w *World) apply(e Event) {
+	switch e.Do {
+	case "kill", "leave":
+		w.remove(w.targets(e), e.Do == "leave")
+	case "replace":
+		w.replace(w.targets(e), 0)
+	case "join":
+		for range min(share(e.Fraction, w.settings.Peers), MaxPeers-len(w.live)) {
+			w.join(w.drawTraits())
+		}
+	case "attack":
+		w.remove(w.bestLinked(e.Fraction), false)
+	case "partition":
+		w.partition(w.targets(e))
+	case "isolate":
+		w.isolate(w.targets(e))
+	case "heal":
+		w.heal()
+	case "set":
+		if err := w.settings.Set(e.Key, e.Value); err != nil {
+			panic(fmt.Sprintf("world: a validated event failed: %v", err))
+		}
+		w.noteFaults()
+	default:
+		w.handOver(e)
+	}
+}
+
+func (w *World) handOver(e Event) {
+	_, owner, _ := findAction(e.Do)
+	for _, r := range w.protocols {
+		if handler, ok := r.protocol.(Handler); ok && r.name == owner {
+			handler.Handle(e)
+		}
+	}
+}
+
+// targets returns the peers that an event hits. A named peer may be dead by now.
+func (w *World) targets(e Event) []Peer {
+	if e.Peer == nil {
+		return w.sample(w.eventRand, share(e.Fraction, len(w.live)))
+	}
+	if p := w.PeerAt(*e.Peer); p != None {
+		return []Peer{p}
+	}
+	return nil
+}
+
+func (w *World) bestLinked(fraction float64) []Peer {
+	targets := slices.DeleteFunc(slices.Clone(w.live), func(p Peer) bool { return w.Role(p) == Leaf })
+	if len(targets) == 0 {
+		targets = slices.Clone(w.live)
+	}
+	slices.SortStableFunc(targets, func(a, b Peer) int { return cmp.Compare(len(w.Links(b)), len(w.Links(a))) })
+	return targets[:share(fraction, len(targets))]
+}
+
+func share(fraction float64, of int) int { return int(math.Round(fraction * float64(of))) }

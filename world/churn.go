@@ -1,0 +1,78 @@
+package world
+
+type churn struct {
+	churnRand *Rand
+	// wear is the clock of lifetimes, in mean lifetimes. It runs faster when the
+	// rate rises, so a change reaches peers that are already alive.
+	wear     float64
+	expiries []float64
+	victims  []Peer
+	vacated  []traits
+	departed *Counter
+}
+
+func (w *World) initChurn() {
+	w.churnRand = w.Stream("churn")
+	w.departed = w.Counter("peers_departed", "Peers that crashed or left.")
+}
+
+func (w *World) stepChurn() {
+	c := &w.settings.Churn
+	switch {
+	case c.Rate == 0:
+	case c.Model != "periodic":
+		w.replaceExpired()
+	case w.cycle > 1 && (w.cycle-1)%c.Period == 0:
+		leavers := min(len(w.live), w.churnRand.Poisson(c.Rate*float64(len(w.live))))
+		w.replace(w.sample(w.churnRand, leavers), c.Graceful)
+	}
+}
+
+func (w *World) drawLifetime(p Peer) {
+	c := &w.settings.Churn
+	if c.Model == "periodic" {
+		return
+	}
+	w.expiries = Grow(w.expiries, p)
+	if c.Model == "pareto" {
+		w.expiries[p.Slot()] = w.wear + w.churnRand.Pareto(1, c.Shape)
+	} else {
+		w.expiries[p.Slot()] = w.wear + w.churnRand.Exp(1)
+	}
+}
+
+func (w *World) replaceExpired() {
+	c := &w.settings.Churn
+	// Deaths are rounded to the nearest cycle; rounding up would lengthen every life.
+	step := c.Rate / float64(c.Period)
+	w.wear += step
+	w.victims = w.victims[:0]
+	for slot, expiry := range w.expiries {
+		if expiry <= w.wear+step/2 && w.ids[slot]&deadBit == 0 {
+			w.victims = append(w.victims, w.ids[slot])
+		}
+	}
+	w.replace(w.victims, c.Graceful)
+}
+
+func (w *World) remove(victims []Peer, graceful bool) {
+	for _, p := range victims {
+		w.depart(p, graceful)
+	}
+	w.departed.Add(len(victims))
+}
+
+// replace lets all the victims go before any newcomer asks for contacts.
+func (w *World) replace(victims []Peer, gracefulShare float64) {
+	w.vacated = w.vacated[:0]
+	for i, p := range victims {
+		w.vacated = append(w.vacated, w.traits[p.Slot()])
+		w.remove(victims[i:i+1], w.churnRand.Chance(gracefulShare))
+	}
+	for _, t := range w.vacated {
+		if w.settings.Churn.Redraw {
+			t = w.drawTraits()
+		}
+		w.join(t)
+	}
+}

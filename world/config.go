@@ -1,0 +1,67 @@
+package world
+
+// MaxPeers is the largest population.
+const MaxPeers = 4_000_000
+
+// Config holds the world's own settings. Setting describes the tags.
+type Config struct {
+	Name      string   `key:"name" help:"The name shown in titles and reports."`
+	About     string   `key:"about" help:"What the scenario shows."`
+	Seed      int64    `key:"seed" range:"0..9223372036854775807" help:"Decides every random choice."`
+	Cycles    int      `key:"cycles" range:"1..1000000000" help:"Length of a headless run. The UI runs until you stop it."`
+	Peers     int      `key:"peers" range:"1..4000000" help:"Peers at the start."`
+	Types     int      `key:"types" range:"1..65535" help:"Service types. Only a peer of a request's type can serve it."`
+	Load      float64  `key:"load" range:"0..10" live:"true" help:"Demand as a share of capacity: 0.7 is 70%."`
+	Protocols []string `key:"protocols" help:"The protocols that run, by package name."`
+
+	Population PopulationConfig `key:"population"`
+	Workload   WorkloadConfig   `key:"workload"`
+	Churn      ChurnConfig      `key:"churn"`
+	Network    NetworkConfig    `key:"network"`
+}
+
+// PopulationConfig says how peers get their type and capacity.
+type PopulationConfig struct {
+	Typing      string  `key:"typing" oneof:"random round-robin" help:"How peers get a type: drawn uniformly, or dealt in turn."`
+	Capacity    string  `key:"capacity" oneof:"power uniform equal" help:"Law of capacities (requests served per cycle) from 1 to max_capacity; equal gives everyone the maximum."`
+	MaxCapacity int     `key:"max_capacity" range:"1..255" help:"The largest capacity."`
+	Exponent    float64 `key:"exponent" range:"0..10" help:"Under the power law, capacity x has a chance proportional to x^-exponent."`
+}
+
+// WorkloadConfig says how requests arrive.
+type WorkloadConfig struct {
+	Arrivals  string  `key:"arrivals" oneof:"burst poisson none" live:"true" help:"Requests come in one burst each period, at random in every cycle, or not at all."`
+	Period    int     `key:"period" range:"1..1000" help:"Cycles between bursts, and the window of each cycle's RTO."`
+	HotPeers  float64 `key:"hot_peers" range:"0..1" live:"true" help:"Share of each type's peers that are hot (at least one)."`
+	HotShare  float64 `key:"hot_share" range:"0..1" live:"true" help:"Share of requests that go straight to hot peers. The rest spread over all."`
+	TypeSkew  float64 `key:"type_skew" range:"0..5" live:"true" help:"Zipf exponent of demand over types. At 0, each type's demand follows its capacity."`
+	OnFailure string  `key:"on_failure" oneof:"resend drop" live:"true" help:"A crashed peer's queued requests are sent again, keeping their arrival time, or lost."`
+}
+
+// ChurnConfig says how peers leave and are replaced.
+type ChurnConfig struct {
+	Rate     float64 `key:"rate" range:"0..1" live:"true" help:"Mean share of peers replaced every period."`
+	Period   int     `key:"period" range:"1..1000000" live:"true" help:"Cycles in which that share is replaced."`
+	Model    string  `key:"model" oneof:"periodic exponential pareto" help:"A Poisson number leave together each period, or each peer lives for a time with mean period/rate."`
+	Shape    float64 `key:"shape" range:"1.1..10" help:"Shape of Pareto lifetimes. Lower is more uneven."`
+	Graceful float64 `key:"graceful" range:"0..1" live:"true" help:"Share of leavers that say goodbye. The others crash."`
+	Redraw   bool    `key:"redraw" live:"true" help:"A replacement draws a new type and capacity. Otherwise it takes the leaver's."`
+}
+
+// NetworkConfig says what happens to messages.
+type NetworkConfig struct {
+	Loss   float64 `key:"loss" range:"0..1" live:"true" help:"Chance that a message is lost, in each direction independently."`
+	Delay  int     `key:"delay" range:"1..100" live:"true" help:"Cycles that a delayed message takes at least. Immediate exchanges take none."`
+	Jitter int     `key:"jitter" range:"0..100" live:"true" help:"Up to this many further cycles of delay, drawn for each message."`
+}
+
+func defaultConfig() Config {
+	return Config{
+		Name: "scenario", Seed: 1, Cycles: 600, Peers: 1000, Types: 10, Load: 0.7,
+		Protocols:  append([]string{}, defaultProtocols...),
+		Population: PopulationConfig{Typing: "random", Capacity: "power", MaxCapacity: 10, Exponent: 2},
+		Workload:   WorkloadConfig{Arrivals: "burst", Period: 10, HotPeers: 0.1, OnFailure: "resend"},
+		Churn:      ChurnConfig{Period: 10, Model: "periodic", Shape: 2},
+		Network:    NetworkConfig{Delay: 1},
+	}
+}

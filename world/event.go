@@ -1,0 +1,166 @@
+package world
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	"peerscope/internal/tomlfile"
+)
+
+// Event is a change to the world, made just before cycle At.
+type Event struct {
+	At       int     `key:"at" range:"0..1000000000" help:"The cycle just before which it happens."`
+	Do       string  `key:"do" help:"What happens."`
+	Fraction float64 `key:"fraction" range:"0..1" help:"The share of peers that it hits."`
+	Peer     *int    `key:"peer" range:"0..3999999" help:"One peer's number, in place of a fraction."`
+	Key      string  `key:"key" help:"The setting to change, or the thing that a protocol's event acts on."`
+	Value    any     `key:"value" help:"The new value, or an amount."`
+}
+
+// Action is a kind of event.
+type Action struct {
+	Name, Help string
+	// Check, if there is one, refuses an event that lacks what it needs.
+	Check func(s *Scenario, e Event) error
+}
+
+// Actions lists the world's own kinds of event. A protocol's are in its Spec.
+func Actions() []Action {
+	return []Action{
+		{"kill", "Crash `fraction` of the peers, or one `peer`.", needsPeers},
+		{"leave", "Let `fraction` of the peers, or one `peer`, leave gracefully.", needsPeers},
+		{"replace", "Crash `fraction` of the peers, or one `peer`, and add as many newcomers.", needsPeers},
+		{"join", "Add newcomers: `fraction` of the starting population.", needsFraction},
+		{"attack", "Crash `fraction` of the superpeers, the best linked first. Without superpeers, all peers are targets.", needsFraction},
+		{"partition", "Cut `fraction` of the peers, or one `peer`, off from the rest.", needsPeers},
+		{"isolate", "Cut `fraction` of the peers, or one `peer`, off from everyone.", needsPeers},
+		{"heal", "End every partition and isolation.", nil},
+		{"set", "Change the live setting `key` to `value`.", nil},
+	}
+}
+
+func needsFraction(_ *Scenario, e Event) error {
+	if e.Fraction == 0 || e.Peer != nil {
+		return fmt.Errorf("%s needs a fraction above 0, and no peer", e.Do)
+	}
+	return nil
+}
+
+func needsPeers(_ *Scenario, e Event) error {
+	if (e.Fraction == 0) == (e.Peer == nil) {
+		return fmt.Errorf("%s needs either a fraction above 0 or a peer", e.Do)
+	}
+	return nil
+}
+
+// On returns the event aimed at one peer.
+func (e Event) On(p Peer) Event {
+	e.Peer = new(p.Slot())
+	return e
+}
+
+// String describes the event in a few words, such as "replace 50%".
+func (e Event) String() string {
+	words := []string{e.Do}
+	if e.Fraction != 0 {
+		words = append(words, fmt.Sprintf("%.3g%%", 100*e.Fraction))
+	}
+	if e.Peer != nil {
+		words = append(words, fmt.Sprintf("p%d", *e.Peer))
+	}
+	if e.Key != "" {
+		words = append(words, e.Key)
+	}
+	if e.Value != nil {
+		words = append(words, fmt.Sprint(e.Value))
+	}
+	return strings.Join(words, " ")
+}
+
+// validateEvents rehearses the events in order on a copy of the settings.
+func (s *Scenario) validateEvents() error {
+	order := make([]int, len(s.Events))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(s.Events[a].At, s.Events[b].At) })
+	rehearsal, mostPeers := s.Clone(), float64(s.Peers)
+	for _, i := range order {
+		e := &s.Events[i]
+		err := rehearsal.rehearse(e)
+		if e.Do == "join" {
+			mostPeers += math.Round(e.Fraction * float64(s.Peers))
+		}
+		if err == nil && mostPeers > MaxPeers {
+			err = fmt.Errorf("the joins could bring more than %d peers", MaxPeers)
+		}
+		if err == nil && e.Peer != nil && float64(*e.Peer) >= mostPeers {
+			err = fmt.Errorf("there is no peer %d; peers are numbered from 0 to %.0f", *e.Peer, mostPeers-1)
+		}
+		if err != nil {
+			return &SettingError{tomlfile.Join("events", i), fmt.Errorf("event %d: %w", i+1, err)}
+		}
+	}
+	return nil
+}
+
+// rehearse checks an event and puts it in its standard form. A set event changes s.
+func (s *Scenario) rehearse(e *Event) error {
+	for _, field := range settingsOf("", reflect.ValueOf(e).Elem()) {
+		if value := field.Value(); value != nil {
+			if err := field.assign(value); err != nil {
+				return err
+			}
+		}
+	}
+	if number, ok := e.Value.(float64); ok && (math.IsNaN(number) || math.IsInf(number, 0)) {
+		return fmt.Errorf("value must be a number, not %v", number)
+	}
+	e.Do = strings.ToLower(strings.TrimSpace(e.Do))
+	if e.Do == "set" {
+		return s.rehearseSet(e)
+	}
+	action, _, err := findAction(e.Do)
+	if err != nil || action.Check == nil {
+		return err
+	}
+	return action.Check(s, *e)
+}
+
+func (s *Scenario) rehearseSet(e *Event) error {
+	if e.Key == "" || e.Value == nil {
+		return fmt.Errorf("set needs a key and a value")
+	}
+	setting, err := s.Setting(e.Key)
+	if err != nil {
+		return err
+	}
+	if !setting.Live {
+		return fmt.Errorf("%s cannot change during a run", setting.Key)
+	}
+	if err := setting.assign(e.Value); err != nil {
+		return err
+	}
+	e.Key, e.Value = setting.Key, setting.Value()
+	return s.validateTables()
+}
+
+// findAction also returns the protocol that owns the action, or "" for the
+// world. An event of a protocol that does not run is valid and does nothing,
+// so that one list of events can hit different protocols.
+func findAction(name string) (action Action, protocol string, err error) {
+	var names []string
+	for _, spec := range append([]Spec{{Actions: Actions()}}, registry...) {
+		for _, a := range spec.Actions {
+			if a.Name == name {
+				return a, spec.Name, nil
+			}
+			names = append(names, a.Name)
+		}
+	}
+	return Action{}, "", fmt.Errorf("do: %w", tomlfile.Unknown("action", name, names))
+}

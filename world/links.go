@@ -1,0 +1,169 @@
+package world
+
+// Role is a peer's rank in the overlay. Any role above Leaf is a superpeer;
+// the overlay's protocol gives the numbers their meaning.
+type Role uint8
+
+// Leaf is the role of every newcomer, and of all peers in a flat overlay.
+const Leaf Role = 0
+
+// Link is one end of a connection, with what its holder was last told about
+// the peer at the other end. That peer may have died or hung up since.
+type Link struct {
+	Peer     Peer
+	Type     uint16
+	Capacity uint8
+	state    uint8
+}
+
+// hungUp marks a link whose other end was closed without word. The holder
+// finds out when it next uses the link.
+const hungUp = 0x80
+
+// Role returns the role that the neighbour last announced.
+func (l Link) Role() Role { return Role(l.state &^ hungUp) }
+
+type overlay struct {
+	links        [][]Link // by slot; nil until a protocol claims the overlay
+	tiered       bool
+	linksChanged bool
+	census
+}
+
+// linkRoom is the room that each peer's links get in one shared block, which
+// keeps neighbouring slots' links together in memory.
+const linkRoom = 4
+
+// ClaimOverlay gives the links to the calling protocol, unless an earlier one
+// has them. A tiered overlay has superpeers.
+func (w *World) ClaimOverlay(tiered bool) bool {
+	if w.HasOverlay() {
+		return false
+	}
+	w.links, w.tiered, w.linksChanged = make([][]Link, len(w.ids)), tiered, true
+	block := make([]Link, linkRoom*len(w.links))
+	for slot := range w.links {
+		w.links[slot] = block[slot*linkRoom:][:0:linkRoom]
+	}
+	return true
+}
+
+// HasOverlay reports whether any protocol keeps links.
+func (w *World) HasOverlay() bool { return w.links != nil }
+
+// Tiered reports whether the overlay has superpeers.
+func (w *World) Tiered() bool { return w.tiered }
+
+// Role returns a peer's own role.
+func (w *World) Role(p Peer) Role { return w.traits[p.Slot()].role }
+
+// Links returns a peer's links. The slice is valid until they next change.
+func (w *World) Links(p Peer) []Link {
+	if slot := p.Slot(); slot < len(w.links) {
+		return w.links[slot]
+	}
+	return nil
+}
+
+// Card returns the link by which others would know p now.
+func (w *World) Card(p Peer) Link {
+	t := w.traits[p.Slot()]
+	return Link{p, t.kind, t.capacity, uint8(t.role)}
+}
+
+// Open reports whether both ends of a link exist. It is for observers and checkers.
+func (w *World) Open(l Link) bool { return l.state&hungUp == 0 && w.Alive(l.Peer) }
+
+// Linked reports whether p holds a link to other.
+func (w *World) Linked(p, other Peer) bool { return w.linkIndex(p, other) >= 0 }
+
+func (w *World) linkIndex(p, other Peer) int {
+	for i, l := range w.links[p.Slot()] {
+		if l.Peer == other {
+			return i
+		}
+	}
+	return -1
+}
+
+// Connect links two peers by a request and a reply, which carry their cards.
+func (n *Net) Connect(p, other Peer) bool {
+	if p == other || !n.Insist(p, other) || !n.Insist(other, p) {
+		return false
+	}
+	n.w.holdLink(p, other)
+	n.w.holdLink(other, p)
+	n.w.linksChanged = true
+	return true
+}
+
+func (w *World) holdLink(p, other Peer) {
+	if i := w.linkIndex(p, other); i >= 0 {
+		w.links[p.Slot()][i] = w.Card(other)
+	} else {
+		w.links[p.Slot()] = append(w.links[p.Slot()], w.Card(other))
+	}
+}
+
+// Disconnect closes p's link to other, and tells other in one message.
+func (n *Net) Disconnect(p, other Peer) {
+	if n.Send(p, other) {
+		n.w.dropLink(other, p)
+	}
+	n.w.HangUp(p, other)
+}
+
+// HangUp closes p's link to other without a message, as after a failed one.
+func (w *World) HangUp(p, other Peer) {
+	w.dropLink(p, other)
+	if !w.Alive(other) {
+		return
+	}
+	if i := w.linkIndex(other, p); i >= 0 {
+		w.links[other.Slot()][i].state |= hungUp
+	}
+}
+
+func (w *World) dropLink(p, other Peer) {
+	if i := w.linkIndex(p, other); i >= 0 {
+		links := w.links[p.Slot()]
+		links[i] = links[len(links)-1]
+		w.links[p.Slot()] = links[:len(links)-1]
+		w.linksChanged = true
+	}
+}
+
+// Tell sends a message over a link, insisting. It fails too if the other end has hung up.
+func (n *Net) Tell(p Peer, l Link) bool {
+	return n.Insist(p, l.Peer) && l.state&hungUp == 0
+}
+
+// Heartbeat sends a message over each of p's links and hangs up those that fail.
+// It returns how many did.
+func (n *Net) Heartbeat(p Peer) (failed int) {
+	links := n.w.links[p.Slot()]
+	for i := len(links) - 1; i >= 0; i-- {
+		if l := links[i]; !n.Tell(p, l) {
+			n.w.HangUp(p, l.Peer)
+			failed++
+		}
+	}
+	return failed
+}
+
+// Announce gives p a role and tells each neighbour. A link that fails is hung up.
+func (n *Net) Announce(p Peer, role Role) {
+	w := n.w
+	w.traits[p.Slot()].role = role
+	n.Heartbeat(p)
+	for _, l := range w.links[p.Slot()] {
+		w.holdLink(l.Peer, p)
+	}
+}
+
+// SayGoodbye closes all of a graceful leaver's links.
+func (n *Net) SayGoodbye(p Peer) {
+	for links := n.w.Links(p); len(links) > 0; links = n.w.Links(p) {
+		n.Disconnect(p, links[len(links)-1].Peer)
+	}
+}

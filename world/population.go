@@ -1,0 +1,255 @@
+package world
+
+import (
+	"math"
+	"slices"
+	"strconv"
+)
+
+// Peer names one peer for life. A newcomer may get a dead peer's slot, but not
+// its name (until the slot has been reused 511 times), so a stale Peer is dead.
+type Peer uint32
+
+// None is no peer. It is never alive.
+const None Peer = 0
+
+const (
+	slotBits    = 22
+	generations = 511
+	deadBit     = Peer(1 << 31)
+)
+
+// Slot is a small number that no other live peer has, for indexing per-peer state.
+func (p Peer) Slot() int { return int(p & (1<<slotBits - 1)) }
+
+func (p Peer) String() string {
+	if p == None {
+		return "none"
+	}
+	return "p" + strconv.Itoa(p.Slot())
+}
+
+type traits struct {
+	kind     uint16
+	capacity uint8
+	role     Role
+}
+
+// listing is a peer's place in live and in its type's members.
+type listing struct{ inLive, inType int32 }
+
+type service struct {
+	members  []Peer
+	capacity int
+}
+
+type population struct {
+	ids       []Peer // by slot, with deadBit set while the slot is free
+	traits    []traits
+	positions []Position
+	listings  []listing
+	free      []int32
+	live      []Peer
+	services  []service
+	capacity  int
+
+	populationRand *Rand
+	capacityCDF    []float64
+	drawn          int
+	liveGauge      *Gauge
+
+	order     []Peer
+	orderSeed uint64
+	orderedIn int // the cycle that order is for
+}
+
+func (w *World) initPopulation() {
+	c := w.settings
+	w.populationRand, w.orderSeed = w.Stream("population"), w.Stream("order").Uint64()
+	w.liveGauge = w.Gauge("peers_alive", "Live peers.")
+	w.services = make([]service, c.Types)
+	w.capacityCDF = capacityCDF(c.Population)
+	w.ids, w.live = make([]Peer, 0, c.Peers), make([]Peer, 0, c.Peers)
+	w.traits, w.listings = make([]traits, 0, c.Peers), make([]listing, 0, c.Peers)
+	w.positions, w.queues = make([]Position, 0, c.Peers), make([]queue, 0, c.Peers)
+	w.orderedIn = -1
+	for range c.Peers {
+		w.join(w.drawTraits())
+	}
+}
+
+// capacityCDF returns the running total of the weights of capacities 1, 2, ...
+func capacityCDF(c PopulationConfig) []float64 {
+	cdf, total := make([]float64, c.MaxCapacity), 0.0
+	for i := range cdf {
+		switch {
+		case c.Capacity == "power":
+			total += math.Pow(float64(i+1), -c.Exponent)
+		case c.Capacity == "uniform" || i+1 == c.MaxCapacity:
+			total++
+		}
+		cdf[i] = total
+	}
+	return cdf
+}
+
+func (w *World) drawTraits() traits {
+	kind := w.populationRand.IntN(len(w.services))
+	if w.settings.Population.Typing == "round-robin" {
+		kind = w.drawn % len(w.services)
+	}
+	w.drawn++
+	point := (1 - w.populationRand.Float64()) * w.capacityCDF[len(w.capacityCDF)-1]
+	index, _ := slices.BinarySearch(w.capacityCDF, point)
+	return traits{kind: uint16(kind), capacity: uint8(index + 1)}
+}
+
+func (w *World) join(t traits) Peer {
+	slot, s := w.takeSlot(), &w.services[t.kind]
+	generation := (w.ids[slot]&^deadBit)>>slotBits%generations + 1
+	p := generation<<slotBits | Peer(slot)
+	w.ids[slot], w.traits[slot] = p, traits{kind: t.kind, capacity: t.capacity}
+	w.positions[slot] = RandomPosition(w.populationRand)
+	w.listings[slot] = listing{int32(len(w.live)), int32(len(s.members))}
+	w.live, s.members = append(w.live, p), append(s.members, p)
+	w.capacity += int(t.capacity)
+	s.capacity += int(t.capacity)
+	w.placeInNetwork(p)
+	w.drawLifetime(p)
+	if w.links != nil {
+		w.links, w.linksChanged = Grow(w.links, p), true
+	}
+	for _, r := range w.protocols {
+		if joiner, ok := r.protocol.(Joiner); ok {
+			joiner.Join(p)
+		}
+	}
+	return p
+}
+
+func (w *World) takeSlot() int {
+	if last := len(w.free) - 1; last >= 0 {
+		slot := w.free[last]
+		w.free = w.free[:last]
+		return int(slot)
+	}
+	w.ids, w.traits = append(w.ids, deadBit), append(w.traits, traits{})
+	w.positions, w.listings = append(w.positions, Position{}), append(w.listings, listing{})
+	w.queues = append(w.queues, queue{})
+	return len(w.ids) - 1
+}
+
+func (w *World) depart(p Peer, graceful bool) {
+	for _, r := range w.protocols {
+		if leaver, ok := r.protocol.(Leaver); ok {
+			leaver.Leave(p, graceful)
+		}
+	}
+	w.orphanQueue(p, graceful)
+	slot := p.Slot()
+	if w.links != nil {
+		w.links[slot] = w.links[slot][:0]
+		w.linksChanged = true
+	}
+	at, s := w.listings[slot], &w.services[w.Type(p)]
+	w.listings[swapOut(&w.live, at.inLive).Slot()].inLive = at.inLive
+	w.listings[swapOut(&s.members, at.inType).Slot()].inType = at.inType
+	w.capacity -= w.Capacity(p)
+	s.capacity -= w.Capacity(p)
+	w.ids[slot] |= deadBit
+	w.free = append(w.free, int32(slot))
+}
+
+// swapOut removes an entry by moving the last one into its place, and returns the one moved.
+func swapOut(list *[]Peer, index int32) Peer {
+	last := (*list)[len(*list)-1]
+	(*list)[index] = last
+	*list = (*list)[:len(*list)-1]
+	return last
+}
+
+// sample returns n different live peers.
+func (w *World) sample(r *Rand, n int) []Peer {
+	for i := range n {
+		j := i + r.IntN(len(w.live)-i)
+		w.live[i], w.live[j] = w.live[j], w.live[i]
+		w.listings[w.live[i].Slot()].inLive, w.listings[w.live[j].Slot()].inLive = int32(i), int32(j)
+	}
+	w.victims = append(w.victims[:0], w.live[:n]...)
+	return w.victims
+}
+
+// Alive is for observers and checkers. A peer learns of a death from a Net.
+func (w *World) Alive(p Peer) bool { return w.ids[p.Slot()] == p }
+
+// Live returns the live peers. The caller must not change or keep the slice.
+func (w *World) Live() []Peer { return w.live }
+
+// Slots returns a number above every peer's slot so far.
+func (w *World) Slots() int { return len(w.ids) }
+
+// PeerAt returns the live peer in a slot, or None.
+func (w *World) PeerAt(slot int) Peer {
+	if slot < 0 || slot >= len(w.ids) || w.ids[slot]&deadBit != 0 {
+		return None
+	}
+	return w.ids[slot]
+}
+
+// Type returns a peer's service type, from 0.
+func (w *World) Type(p Peer) int { return int(w.traits[p.Slot()].kind) }
+
+// Capacity returns how many requests a peer serves in a cycle.
+func (w *World) Capacity(p Peer) int { return int(w.traits[p.Slot()].capacity) }
+
+// TotalCapacity returns the capacity of all live peers.
+func (w *World) TotalCapacity() int { return w.capacity }
+
+// Members returns the live peers of a type, under the same terms as Live.
+func (w *World) Members(kind int) []Peer { return w.services[kind].members }
+
+// Position returns a peer's place.
+func (w *World) Position(p Peer) Position { return w.positions[p.Slot()] }
+
+// Latency returns the one-way delay between two peers in milliseconds.
+func (w *World) Latency(a, b Peer) float64 { return w.Position(a).Latency(w.Position(b)) }
+
+// Contact returns a random live peer other than p, or None if there is none.
+// It stands for the bootstrap service that gives a newcomer its first contacts.
+func (w *World) Contact(p Peer, r *Rand) Peer {
+	if len(w.live) < 2 {
+		return None
+	}
+	if other := w.live[r.IntN(len(w.live)-1)]; other != p {
+		return other
+	}
+	return w.live[len(w.live)-1]
+}
+
+// orderBlock is how many neighbouring slots are shuffled together. Their state
+// stays in the processor's cache while a large population takes its turns.
+const orderBlock = 1024
+
+// Order returns the live peers in this cycle's random order of turns, under
+// the same terms as Live. It is for use in Step.
+func (w *World) Order() []Peer {
+	if w.orderedIn == w.cycle {
+		return w.order
+	}
+	// The stream depends only on the cycle, so no protocol changes another's order.
+	mix := Rand{w.orderSeed + uint64(w.cycle)}
+	r := &Rand{mix.Uint64()}
+	w.order, w.orderedIn = slices.Grow(w.order[:0], len(w.live)), w.cycle
+	blocks := (len(w.ids) + orderBlock - 1) / orderBlock
+	first := r.IntN(blocks)
+	for b := range blocks {
+		from, done := (first+b)%blocks*orderBlock, len(w.order)
+		for _, p := range w.ids[from:min(from+orderBlock, len(w.ids))] {
+			if p&deadBit == 0 {
+				w.order = append(w.order, p)
+			}
+		}
+		Shuffle(r, w.order[done:])
+	}
+	return w.order
+}

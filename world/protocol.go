@@ -1,0 +1,135 @@
+package world
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"peerscope/internal/deepcopy"
+)
+
+// Protocol is a set of rules that the peers follow. It may also implement
+// Joiner, Leaver, Checker, Observer and Handler.
+type Protocol interface {
+	// Step lets every peer act for one cycle.
+	Step()
+}
+
+// Joiner hears of each peer that joins after the start. The first population
+// is in World.Live when the protocol is built.
+type Joiner interface {
+	Join(p Peer)
+}
+
+// Leaver hears of each peer that is about to go. A graceful leaver may still
+// send messages. After a crash, only the peer's own state may be touched.
+type Leaver interface {
+	Leave(p Peer, graceful bool)
+}
+
+// Checker tests its invariants after every cycle and calls World.Violate.
+type Checker interface {
+	Check()
+}
+
+// Observer sets gauges that cost a pass over everything. Observe runs after a
+// cycle only when someone wants its values, so it must not affect the run.
+type Observer interface {
+	Observe()
+}
+
+// Handler carries out the events that its Spec lists as Actions.
+type Handler interface {
+	Handle(e Event)
+}
+
+// Validator is for a settings struct whose values must fit each other or the
+// world's. Invalid makes an error that is reported with the key's line.
+type Validator interface {
+	Validate(c *Config) error
+}
+
+// Spec describes a protocol. Define makes one.
+type Spec struct {
+	Name, About string
+	// Actions are the events that the protocol adds.
+	Actions []Action
+	// Default makes it run in a scenario that names no protocols.
+	Default bool
+
+	defaults func() any
+	build    func(w *World, settings any) (Protocol, error)
+}
+
+// Define describes a protocol. S is a struct of settings, tagged as Setting
+// explains; they form the scenario's table of the protocol's name. Build gets a
+// pointer that it should keep, because live settings change through it.
+func Define[S any](name, about string, defaults S, build func(w *World, s *S) (Protocol, error)) Spec {
+	return Spec{
+		Name: name, About: about,
+		defaults: func() any { s, _ := deepcopy.Of(&defaults); return s },
+		build:    func(w *World, s any) (Protocol, error) { return build(w, s.(*S)) },
+	}
+}
+
+// WithActions returns the Spec with events of its own.
+func (s Spec) WithActions(actions ...Action) Spec {
+	s.Actions = actions
+	return s
+}
+
+// ByDefault returns the Spec with Default set.
+func (s Spec) ByDefault() Spec {
+	s.Default = true
+	return s
+}
+
+var (
+	registry         []Spec
+	defaultProtocols []string
+)
+
+// Register makes protocols selectable. Call it before any scenario is made.
+// Protocols step in the order of registration, however a scenario lists them.
+func Register(specs ...Spec) {
+	for _, spec := range specs {
+		if spec.Name == "" || strings.Trim(spec.Name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
+			panic(fmt.Sprintf("world: protocol name %q must be lower-case letters, digits, _ and -", spec.Name))
+		}
+		if _, taken := NewScenario().Tree()[spec.Name]; taken || slices.Contains(protocolNames(), spec.Name) {
+			panic(fmt.Sprintf("world: protocol name %q is taken", spec.Name))
+		}
+		registry = append(registry, spec)
+		if spec.Default {
+			defaultProtocols = append(defaultProtocols, spec.Name)
+		}
+	}
+}
+
+// Specs returns the registered protocols.
+func Specs() []Spec { return slices.Clone(registry) }
+
+func protocolNames() []string {
+	names := make([]string, len(registry))
+	for i, spec := range registry {
+		names[i] = spec.Name
+	}
+	return names
+}
+
+// Find returns the world's protocol of type P, if it runs. While protocols are
+// being built, it finds those registered earlier.
+func Find[P any](w *World) (P, bool) {
+	for _, r := range w.protocols {
+		if p, ok := r.protocol.(P); ok {
+			return p, true
+		}
+	}
+	var none P
+	return none, false
+}
+
+// Grow extends a slice of per-peer state with zero values until p's slot is in it.
+func Grow[T any](state []T, p Peer) []T {
+	return append(state, make([]T, max(0, p.Slot()+1-len(state)))...)
+}

@@ -1,0 +1,139 @@
+package world
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"peerscope/internal/deepcopy"
+	"peerscope/internal/tomlfile"
+)
+
+// Scenario is everything that decides a run: the world's settings, each
+// protocol's, and timed events.
+type Scenario struct {
+	Config
+	Events []Event
+	tables map[string]any // protocol name to a pointer to its settings
+}
+
+// NewScenario returns a scenario with every default.
+func NewScenario() *Scenario {
+	s := &Scenario{Config: defaultConfig(), tables: map[string]any{}}
+	for _, spec := range registry {
+		s.tables[spec.Name] = spec.defaults()
+	}
+	return s
+}
+
+// Clone returns an independent copy.
+func (s *Scenario) Clone() *Scenario {
+	clone, _ := deepcopy.Of(s)
+	return clone
+}
+
+// Runs reports whether the protocol is selected.
+func (s *Scenario) Runs(protocol string) bool { return slices.Contains(s.Protocols, protocol) }
+
+// Table returns a pointer to the protocol's settings struct.
+func (s *Scenario) Table(protocol string) any { return s.tables[protocol] }
+
+// Settings lists the keys of the world and of the selected protocols.
+func (s *Scenario) Settings() []Setting { return s.settings(s.Runs) }
+
+// AllSettings lists the keys of the world and of every registered protocol.
+func (s *Scenario) AllSettings() []Setting { return s.settings(func(string) bool { return true }) }
+
+func (s *Scenario) settings(include func(protocol string) bool) []Setting {
+	settings := settingsOf("", reflect.ValueOf(&s.Config).Elem())
+	for _, spec := range registry {
+		if include(spec.Name) {
+			settings = append(settings, settingsOf(spec.Name, reflect.ValueOf(s.tables[spec.Name]).Elem())...)
+		}
+	}
+	return settings
+}
+
+// assignable adds the events, which are set like a key but listed apart.
+func (s *Scenario) assignable() []Setting {
+	return append(s.AllSettings(), Setting{Key: "events", field: reflect.ValueOf(&s.Events).Elem()})
+}
+
+// Setting finds a key, in any letter case. Its error names the nearest right key.
+func (s *Scenario) Setting(key string) (Setting, error) {
+	return findSetting(s.assignable(), strings.ToLower(strings.TrimSpace(key)))
+}
+
+// Set changes one key, or nothing if the value is not allowed. Validate checks
+// that the keys fit each other.
+func (s *Scenario) Set(key string, value any) error {
+	setting, err := s.Setting(key)
+	if err != nil {
+		return err
+	}
+	return setting.assign(value)
+}
+
+// SetText is Set for what a user typed: a TOML value, a bare word, a percentage
+// or a list with commas.
+func (s *Scenario) SetText(key, text string) error {
+	var parsed map[string]any
+	if toml.Unmarshal([]byte("v = "+text), &parsed) == nil && len(parsed) == 1 {
+		switch value := parsed["v"].(type) {
+		case string, []any:
+			return s.Set(key, value)
+		}
+	}
+	return s.Set(key, text)
+}
+
+// Tree returns the resolved scenario as nested maps with the file's keys.
+func (s *Scenario) Tree() map[string]any {
+	root := tree(s.Settings())
+	root["format"] = FormatVersion
+	root["events"] = plain(reflect.ValueOf(s.Events))
+	return root
+}
+
+// Validate checks every value and event, and puts the protocols' names and the
+// events' values in their standard form. It allocates nothing by the population.
+func (s *Scenario) Validate() error {
+	if err := s.validateProtocols(); err != nil {
+		return err
+	}
+	// Fields are exported, so a program may have gone around Set.
+	for _, setting := range s.Settings() {
+		if err := setting.assign(setting.Value()); err != nil {
+			return err
+		}
+	}
+	if err := s.validateTables(); err != nil {
+		return err
+	}
+	return s.validateEvents()
+}
+
+func (s *Scenario) validateProtocols() error {
+	known := protocolNames()
+	for i, name := range s.Protocols {
+		s.Protocols[i] = strings.ToLower(strings.TrimSpace(name))
+		if !slices.Contains(known, s.Protocols[i]) {
+			return Invalid("protocols", "%w", tomlfile.Unknown("protocol", name, known))
+		}
+	}
+	s.Protocols = slices.DeleteFunc(known, func(name string) bool { return !s.Runs(name) })
+	return nil
+}
+
+func (s *Scenario) validateTables() error {
+	for _, name := range s.Protocols {
+		if table, ok := s.tables[name].(Validator); ok {
+			if err := table.Validate(&s.Config); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
