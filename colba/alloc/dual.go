@@ -1,0 +1,201 @@
+package alloc
+
+import "math"
+
+// dual bounds a box by putting a price on each service and letting every chain
+// buy what it likes. For any urgency θ > 0,
+//
+//	ln slack = θ·slack - 1 - ln θ - curvature(θ·slack)
+//
+// The first term splits by cell. The curvature is never negative, and a short
+// enumeration of a chain's counts finds how much of it the chain must bear.
+type dual struct {
+	favourite []float64 // by cell: the count with the least θ·delay + price·count
+	pattern   []float64 // by cell: the count in its chain's best purchase
+	trial     []float64
+	regret    []float64 // by chain: its best purchase's distance below the linear bound
+	unsold    []float64 // by service
+	seeking   bool      // no solution was known when the bound was begun
+	visits    int       // left for the current chain's enumeration
+}
+
+const (
+	priceSteps     = 8
+	rootPriceSteps = 40
+	rootPatience   = 3     // setbacks before the root halves its steps
+	seekOvershoot  = 0.005 // how far below zero to aim the bound, as a share of the surplus
+	purchaseVisits = 300
+)
+
+func newDual(m *model) dual {
+	cells := len(m.cells)
+	return dual{
+		favourite: make([]float64, cells), pattern: make([]float64, cells), trial: make([]float64, cells),
+		regret: make([]float64, len(m.budget)), unsold: make([]float64, len(m.size)),
+	}
+}
+
+// mayImprove tells whether the box may hold a better solution than the best,
+// and narrows it to the counts that could be part of one.
+//
+// Until there is a solution, the question is only whether the cheapest counts
+// that meet each chain's bound cost more than all instances are worth.
+func (s *search) mayImprove(b box) bool {
+	surplus := s.surplus(b)
+	if surplus <= 0 {
+		return false
+	}
+	s.seeking = !feasible(s.value)
+	toBeat, overshoot := s.value+tolerance, tolerance
+	if s.seeking {
+		toBeat, overshoot = -1e-6*(1+surplus), seekOvershoot*surplus
+	} else {
+		for _, urgency := range s.urgency {
+			toBeat += 1 + math.Log(urgency)
+		}
+	}
+	steps, patience := priceSteps, 1
+	if !s.branched {
+		steps, patience = rootPriceSteps, rootPatience
+	}
+	for lowest, setbacks := math.Inf(1), 0; surplus > toBeat; steps-- {
+		gap := surplus - s.purchase(b) - toBeat
+		if gap <= 0 {
+			break
+		}
+		if !s.branched && !s.seeking {
+			s.ceiling = min(s.ceiling, s.value+tolerance+gap)
+		}
+		if gap < lowest {
+			lowest = gap
+			s.exclude(b, gap)
+		} else {
+			setbacks++
+		}
+		before := s.value
+		if steps == 0 || s.work <= 0 || !s.adjustPrices(math.Ldexp(gap+overshoot, -setbacks/patience)) || s.value > before {
+			return s.seeking || lowest > s.value-before
+		}
+		surplus = s.surplus(b)
+	}
+	return false
+}
+
+// surplus bounds the sum of urgency × slack over the box, and sets the
+// favourites. If it is not positive, some slack never is.
+func (s *search) surplus(b box) (sum float64) {
+	s.work -= 2 * len(s.cells)
+	copy(s.unsold, s.size)
+	for c, urgency := range s.urgency {
+		for i := s.first[c]; i < s.first[c+1]; i++ {
+			cell, count := &s.cells[i], b.high[i]
+			if price := s.price[cell.service]; price > 0 && b.low[i] < count {
+				count = clamp(cell.demand(price/urgency), b.low[i], count)
+			}
+			s.favourite[i] = count
+			s.unsold[cell.service] -= count
+		}
+		sum += urgency * s.slack(c, s.favourite)
+	}
+	for service, unsold := range s.unsold {
+		sum += s.price[service] * unsold
+	}
+	return sum
+}
+
+// purchase finds each chain's best whole counts at the prices, and returns the
+// sum of their regrets.
+func (s *search) purchase(b box) (sum float64) {
+	copy(s.pattern, s.favourite)
+	copy(s.trial, s.favourite)
+	for c := range s.budget {
+		s.regret[c], s.visits = math.Inf(1), purchaseVisits
+		s.enumerate(b, c, s.first[c], s.slack(c, s.favourite), 0)
+		if s.visits <= 0 {
+			s.regret[c] = 0 // unfinished, so nothing is known
+		}
+		s.work -= 3 * (purchaseVisits - s.visits)
+		sum += s.regret[c]
+	}
+	return sum
+}
+
+// enumerate takes the trial counts as they stand, with the given slack and cost
+// over the favourites, and then varies each of the chain's cells from next on.
+func (s *search) enumerate(b box, chain, next int, slack, cost float64) {
+	first, end, urgency := s.first[chain], s.first[chain+1], s.urgency[chain]
+	s.visits--
+	if y := urgency * slack; slack > minSlack {
+		regret := cost + y
+		if !s.seeking {
+			regret -= 1 + math.Log(y)
+		}
+		if regret < s.regret[chain] {
+			s.regret[chain] = regret
+			copy(s.pattern[first:end], s.trial[first:end])
+		}
+	}
+	for i := next; i < end; i++ {
+		if b.low[i] == b.high[i] {
+			continue
+		}
+		c, favourite := &s.cells[i], s.favourite[i]
+		s.work--
+		for _, step := range [...]float64{1, -1} {
+			for count := favourite + step; count >= b.low[i] && count <= b.high[i] && s.visits > 0; count += step {
+				added := c.delay(count) - c.delay(favourite)
+				total := cost + urgency*added + s.price[c.service]*(count-favourite)
+				if total >= s.regret[chain] {
+					break
+				}
+				s.trial[i] = count
+				s.enumerate(b, chain, i+1, slack-added, total)
+			}
+		}
+		s.trial[i] = favourite
+	}
+}
+
+// exclude drops the counts whose cost over the favourite exceeds the gap
+// between the bound and what must be beaten.
+func (s *search) exclude(b box, gap float64) {
+	s.work -= len(s.cells)
+	for i := range s.cells {
+		c := &s.cells[i]
+		price := s.price[c.service]
+		if b.low[i] == b.high[i] || price <= 0 {
+			continue
+		}
+		// With y idle instances, the cost is weight/y + price·y.
+		weight, idle := s.urgency[c.chain]*c.weight, s.favourite[i]-c.load
+		limit := (weight/idle+price*idle)*(1+1e-13) + gap + s.regret[c.chain]
+		sum := limit + math.Sqrt(math.Abs(limit*limit-4*price*weight))
+		b.low[i] = clamp(math.Ceil(c.load+2*weight/sum-roundingMargin), b.low[i], s.favourite[i])
+		b.high[i] = clamp(math.Floor(c.load+sum/(2*price)+roundingMargin), s.favourite[i], b.high[i])
+	}
+}
+
+// adjustPrices takes a subgradient step meant to lower the bound by drop. If the
+// purchases fit the services exactly, it offers them and returns false.
+func (s *search) adjustPrices(drop float64) bool {
+	copy(s.unsold, s.size)
+	for i, count := range s.pattern {
+		s.unsold[s.cells[i].service] -= count
+	}
+	// Steps are relative, since prices differ by orders of magnitude.
+	norm, fits := 0.0, true
+	for service, unsold := range s.unsold {
+		norm += s.price[service] * s.price[service] * unsold * unsold
+		fits = fits && unsold >= 0
+	}
+	if fits {
+		s.offer(s.pattern)
+	}
+	if norm == 0 {
+		return false
+	}
+	for service, unsold := range s.unsold {
+		s.price[service] *= clamp(1-drop*s.price[service]*unsold/norm, 0.5, 2)
+	}
+	return true
+}
