@@ -1,0 +1,22 @@
+// Package ring is the ticket protocol as a pure state machine: no clock, no
+// network and no random numbers of its own.
+//
+// The members of a cluster form a ring in ticket order. Each owns one ticket
+// and manages the free ones up to its successor's. What a member claims is
+// written in its [Record], which a majority of its witnesses (normally its
+// 2k+1 predecessors) must store before it counts. The same witnesses lease the
+// claim to it for a few rounds at a time. To take over a silent member's range,
+// its predecessor has a majority of those witnesses fence it.
+//
+// The caller's duties, each round and for each running peer:
+//
+//  1. Set [Env.Now] to that peer's own clock, whose rate must be within
+//     [Config.Drift] of true time.
+//  2. Pass the messages that have arrived to [Node.Receive].
+//  3. Call [Node.Tick].
+//  4. Send [Env.Out]. Messages may be lost, repeated, reordered or delayed for
+//     any time, and a peer may pause or crash at any point.
+//  5. Ask [Node.Holds] before every use of a ticket.
+//
+// [Survey] and [Checker] see every node. They are for observers only.
+package ring

@@ -1,0 +1,179 @@
+package ring
+
+import "slices"
+
+// An Attempt is a member's bid for its successor's range. It needs either the
+// successor's consent or a fence at a quorum of the successor's witnesses.
+//
+// Until it is decided the member may abandon it, which pardons the successor.
+// Only a leased member decides, and only after its target has lost its lease,
+// so two rivals can never both decide: one of them abandons.
+type Attempt struct {
+	Active    bool
+	Accusing  bool // the witnesses have been asked
+	Consented bool
+	Decided   bool // the proposal that takes the range is out
+	Target    ID
+	Found     Record // the target's newest record that anyone has returned
+
+	confirmed       [4 * (2*MaxK + 1)]ID
+	confirmers      int
+	since, searchAt float64
+}
+
+// Confirmed reports whether a seat has confirmed this attempt.
+func (a *Attempt) Confirmed(seat ID) bool { return slices.Contains(a.confirmed[:a.confirmers], seat) }
+
+// decisive reports whether the target can neither hold a lease nor commit a
+// record newer than Found: both would need one of the seats that confirmed.
+func (a *Attempt) decisive(e *Env) bool {
+	quorum := func(seats int) int { return e.quorum(seats, WeakFence) }
+	return a.Active && (a.Consented || a.Found.carried(quorum, a.Confirmed))
+}
+
+// watchSuccessor starts, presses and abandons attempts.
+func (n *Node) watchSuccessor(e *Env) {
+	next := n.Record.Next
+	if n.Attempt.Decided || next == n.Record.Member {
+		return
+	}
+	if !n.leased(e) {
+		// Whatever cut this member off may have silenced its successor too.
+		n.trustUntil = e.Now + e.Lease
+		n.abandon(e)
+		return
+	}
+	heardAt, leaving := n.nextSince, false
+	if entry := n.Entry(next); entry != nil {
+		heardAt, leaving = entry.healthyAt, entry.leaving && !n.Proposing
+	}
+	silent := e.Now >= max(heardAt+e.suspicion(), n.trustUntil)
+	// A successor that is heard again must be rid of its fences, even if it is leaving.
+	if !silent && (!leaving || n.Attempt.Accusing) || n.newest().Next != next {
+		n.abandon(e)
+		return
+	}
+	if !n.Attempt.Active {
+		n.ballot++
+		n.Attempt = Attempt{Active: true, Target: next}
+	}
+	if n.Attempt.decisive(e) {
+		return
+	}
+	if leaving {
+		n.post(e, Release, next.Peer, next).Ballot = n.ballot
+	}
+	if silent {
+		n.askWitnesses(e)
+	}
+}
+
+const maxSearchLeases = 32
+
+// askWitnesses sends EXCLUDE to R, who should be the target's witnesses, and to
+// those that its record names.
+func (n *Node) askWitnesses(e *Env) {
+	a := &n.Attempt
+	if !a.Accusing {
+		a.Accusing, a.since, a.searchAt = true, e.Now, e.Now+2*e.Lease
+		e.note(Suspected, a.Target)
+	}
+	if e.Now >= a.searchAt {
+		// The ring may have changed so much that no neighbour remembers the
+		// target. Asking everyone is dear, so the pauses double.
+		a.searchAt = e.Now + min(e.Now-a.since, maxSearchLeases*e.Lease)
+		n.post(e, Exclude, Everyone, a.Target).Ballot = n.ballot
+	}
+	var room [3 * (2*MaxK + 1)]Peer
+	r := n.R(&e.Config)
+	asked := append(room[:0], r.All()...)
+	for _, seats := range [...]*List[ID]{&a.Found.Witnesses, &a.Found.Previous} {
+		for _, seat := range seats.All() {
+			if !slices.Contains(asked, seat.Peer) {
+				asked = append(asked, seat.Peer)
+			}
+		}
+	}
+	for _, p := range asked {
+		if !slices.ContainsFunc(a.confirmed[:a.confirmers], func(seat ID) bool { return seat.Peer == p }) {
+			n.post(e, Exclude, p, a.Target).Ballot = n.ballot
+		}
+	}
+}
+
+// onConfirm takes a witness's confirmation or the target's own consent.
+func (n *Node) onConfirm(e *Env, m *Message) {
+	a, seat := &n.Attempt, ID{m.From, m.Seat}
+	if !a.Active || a.Decided || m.Subject != a.Target || m.Ballot != n.ballot {
+		return
+	}
+	if m.Record.improves(&a.Found) {
+		a.Found = m.Record
+	}
+	if m.Kind == Consent {
+		a.Consented = true
+		return
+	}
+	if a.confirmers == len(a.confirmed) {
+		n.abandon(e) // a fresh attempt asks only those who matter now
+	} else if !a.Confirmed(seat) {
+		a.confirmed[a.confirmers] = seat
+		a.confirmers++
+		e.note(Confirmed, seat)
+	}
+}
+
+// absorb proposes the target's successor as this member's own.
+func (n *Node) absorb(e *Env) {
+	a := &n.Attempt
+	a.Decided = true
+	n.propose(e, a.Found.Next, a.Found.NextTicket, max(n.Record.Version, a.Found.Version))
+	if !a.Consented {
+		e.note(Decided, a.Target)
+	}
+}
+
+func (n *Node) finishAttempt(e *Env) {
+	a := &n.Attempt
+	if a.Consented {
+		e.note(HandedOver, a.Target)
+	} else {
+		e.note(Reclaimed, a.Target)
+	}
+	n.post(e, Gone, a.Target.Peer, a.Target)
+	*a = Attempt{}
+}
+
+func (n *Node) abandon(e *Env) {
+	if !n.Attempt.Active {
+		return
+	}
+	if n.Attempt.Accusing {
+		e.note(Abandoned, n.Attempt.Target)
+	}
+	n.Attempt = Attempt{}
+}
+
+// mayLeave reports whether the member is done and the ring can spare it.
+func (n *Node) mayLeave(e *Env) bool {
+	others := n.L.Len()
+	if n.L.Has(n.Self) {
+		others--
+	}
+	return n.Leaving && !n.Proposing && others >= e.Keepers()
+}
+
+// onRelease is a graceful leave: the member fences itself, which spares its
+// predecessor the wait. If everyone leaves at once, the member whose range
+// wraps round goes on with its own attempt, so that somebody makes progress.
+func (n *Node) onRelease(e *Env, m *Message) {
+	if n.Role != Member || !n.Leaving || n.Proposing || m.Ballot <= n.pardon {
+		return
+	}
+	if n.Attempt.Active && n.Record.NextTicket <= n.Record.Ticket && !n.Attempt.Accusing {
+		return
+	}
+	n.yielded = max(n.yielded, m.Ballot)
+	consent := n.post(e, Consent, m.From, m.Subject)
+	consent.Ballot, consent.Record = m.Ballot, n.Record
+}

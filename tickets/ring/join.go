@@ -1,0 +1,137 @@
+package ring
+
+// MaxHops is how far along the ring a request travels before it is refused.
+const MaxHops = 6
+
+// Times for joining, in leases. A joiner stops asking well before it gives up,
+// so that it is seldom admitted after it has gone.
+const (
+	offerLeases  = 2
+	askingLeases = 3
+	joinLeases   = 5
+)
+
+// admission is the state of a join, on either side.
+type admission struct {
+	request    request // the longest waiting of this round's seekers
+	offerUntil float64
+	ready      Record // a joiner waiting to become the successor
+
+	coordinator Peer
+	offeredAt   float64
+}
+
+type request struct {
+	pending bool
+	seeker  Peer
+	waited  float64
+	hops    uint8
+}
+
+// Seek asks a member for a ticket. The caller repeats it until the node's role
+// changes. Those who have waited longer are served first.
+func (n *Node) Seek(e *Env, contact Peer, waited float64) {
+	if n.Role <= Seeker {
+		n.Role = Seeker
+		n.post(e, Ask, contact, ID{Peer: n.Self}).Stamp = waited
+	}
+}
+
+// Leave gives up the ticket, or the search for one.
+func (n *Node) Leave() {
+	if n.Role == Seeker {
+		n.Role = Observer
+	}
+	n.Leaving = n.Role != Observer
+}
+
+func (n *Node) onAsk(e *Env, m *Message) {
+	r := request{true, m.Subject.Peer, m.Stamp, m.Hops}
+	if !n.request.pending || r.waited > n.request.waited {
+		r, n.request = n.request, r
+	}
+	if r.pending {
+		n.passOn(e, r)
+	}
+}
+
+// passOn hands a request to the successor, or back to the seeker.
+func (n *Node) passOn(e *Env, r request) {
+	next := n.Record.Next
+	if r.hops >= MaxHops || next.Peer == n.Self {
+		n.post(e, Refuse, r.seeker, next)
+		return
+	}
+	m := n.post(e, Ask, next.Peer, ID{Peer: r.seeker})
+	m.Stamp, m.Hops = r.waited+1, r.hops+1
+}
+
+// serveRequest offers the upper half of the range. The offer binds nobody: the
+// tickets change hands only when this member commits the joiner as its successor.
+func (n *Node) serveRequest(e *Env) {
+	r := n.request
+	if !r.pending {
+		return
+	}
+	n.request = request{}
+	size := n.Record.Size(e.Tickets)
+	if size == 1 || !n.Holds(e) || n.Proposing || n.Attempt.Active || e.Now < n.offerUntil {
+		n.passOn(e, r)
+		return
+	}
+	n.offerUntil = e.Now + offerLeases*e.Lease
+	m := n.post(e, Offer, r.seeker, n.Record.Member)
+	m.Peers = n.R(&e.Config)
+	for _, seat := range n.Record.Witnesses.All() {
+		m.Peers.add(seat.Peer, e.witnesses()) // in a small ring, former members
+	}
+	m.Record = Record{
+		Ticket: (n.Record.Ticket + int32(size/2)) % int32(e.Tickets),
+		Next:   n.Record.Next, NextTicket: n.Record.NextTicket, Version: n.Record.Version + 1,
+	}
+}
+
+func (n *Node) onOffer(e *Env, m *Message) {
+	n.Role, n.Record = Joiner, m.Record
+	n.Record.Member = n.newID()
+	n.coordinator, n.offeredAt = m.From, e.Now
+	n.setL(e, &m.Peers)
+	e.note(Proposed, n.Record.Next)
+}
+
+// join collects seats, has the witnesses store a record that names them, and
+// then reports READY. So the joiner can be excluded from its first moment as a member.
+func (n *Node) join(e *Env) {
+	elapsed := (e.Now - n.offeredAt) / e.Lease
+	switch {
+	case elapsed > joinLeases:
+		n.retire()
+		return
+	case n.Record.Witnesses.Len() == 0:
+		seats := n.bestWitnesses(e)
+		if seats.Len() == n.L.Len() || elapsed >= 1 && seats.Len() >= Majority(n.L.Len()) {
+			n.Record.Witnesses, n.Record.Previous = seats, seats
+			n.Record.Version++
+			e.note(Proposed, n.Record.Next)
+		}
+	case elapsed <= askingLeases && n.stored(e, &n.Record):
+		n.post(e, Ready, n.coordinator, n.Record.Member).Record = n.Record
+	}
+	n.beat(e)
+}
+
+// onReady accepts a joiner whose record is a slice of this member's present one.
+func (n *Node) onReady(e *Env, m *Message) {
+	r := &m.Record
+	if !n.Proposing && r.Version == n.Record.Version+2 && r.Next == n.Record.Next &&
+		r.Ticket != n.Record.Ticket && n.Record.covers(r.Ticket) {
+		n.ready, n.offerUntil = *r, e.Now+e.Lease
+	}
+}
+
+// enter makes a joiner a member. Only a committed predecessor sends it an UPDATE.
+func (n *Node) enter(e *Env) {
+	n.Role, n.Record.Committed = Member, true
+	n.ballot, n.nextSince = firstBallot(n.Record.Version), e.Now
+	e.note(Granted, n.Record.Member)
+}

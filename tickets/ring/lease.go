@@ -1,0 +1,235 @@
+package ring
+
+import (
+	"math"
+	"slices"
+)
+
+// A link is what a member knows of a witness, or of a predecessor that may
+// become one.
+type link struct {
+	seat    ID      // Serial is 0 until it has answered
+	version uint32  // the newest it has stored
+	until   float64 // when its latest ALIVE stops counting
+}
+
+func (n *Node) link(p Peer) *link {
+	for i := range n.links {
+		if n.links[i].seat.Peer == p {
+			return &n.links[i]
+		}
+	}
+	return nil
+}
+
+// Echo returns when the latest ALIVE from a seat stops counting, and the
+// version that it has stored.
+func (n *Node) Echo(seat ID) (until float64, version uint32) {
+	if l := n.link(seat.Peer); l != nil && l.seat == seat {
+		return l.until, l.version
+	}
+	return math.Inf(-1), 0
+}
+
+// relink keeps a link for each peer in L or among the witnesses, and no other.
+func (n *Node) relink() {
+	var room [3 * (2*MaxK + 1)]Peer
+	peers := append(room[:0], n.L.All()...)
+	for _, seat := range n.Record.Witnesses.All() {
+		peers = append(peers, seat.Peer)
+	}
+	for _, seat := range n.newest().Witnesses.All() {
+		peers = append(peers, seat.Peer)
+	}
+	n.links = slices.DeleteFunc(n.links, func(l link) bool { return !slices.Contains(peers, l.seat.Peer) })
+	for _, p := range peers {
+		if n.link(p) == nil {
+			n.links = append(n.links, link{seat: ID{Peer: p}, until: math.Inf(-1)})
+			n.beatAt = 0
+		}
+	}
+}
+
+func (n *Node) newest() *Record {
+	if n.Proposing {
+		return &n.Proposal
+	}
+	return &n.Record
+}
+
+// beat asks every link for an ALIVE.
+func (n *Node) beat(e *Env) {
+	leased := n.leased(e)
+	if leased && !n.Proposing && e.Now < n.beatAt {
+		return
+	}
+	// Half a round early, so that a slow clock does not skip a round.
+	n.beatAt = e.Now + e.BeatEvery - 0.5
+	healthy, leaving := leased || n.Role == Joiner, n.mayLeave(e)
+	for i := range n.links {
+		m := n.post(e, Beat, n.links[i].seat.Peer, n.Record.Member)
+		// The lease runs from the question, not the answer, so a late ALIVE is worthless.
+		m.Stamp = e.Now + e.Lease
+		m.Record, m.Ballot, m.Healthy, m.Leaving = *n.newest(), n.pardon, healthy, leaving
+	}
+}
+
+func (n *Node) onAlive(m *Message) {
+	l := n.link(m.From)
+	switch {
+	case l == nil || m.Seat < l.seat.Serial:
+	case m.Seat > l.seat.Serial:
+		*l = link{ID{m.From, m.Seat}, m.Version, m.Stamp}
+	default:
+		l.version, l.until = max(l.version, m.Version), max(l.until, m.Stamp)
+	}
+}
+
+// renewLease finds until when a quorum of the committed witnesses has vouched.
+func (n *Node) renewLease(e *Env) {
+	var room [2*MaxK + 1]float64
+	ends := room[:0]
+	for _, seat := range n.Record.Witnesses.All() {
+		until, _ := n.Echo(seat)
+		ends = append(ends, until)
+	}
+	slices.Sort(ends)
+	n.leasedUntil = ends[len(ends)-e.quorum(len(ends), WeakLease)]
+}
+
+// propose starts a new version, above the given one, with the best witnesses on offer.
+func (n *Node) propose(e *Env, next ID, nextTicket int32, above uint32) {
+	n.Proposal = Record{
+		Member: n.Record.Member, Ticket: n.Record.Ticket,
+		Next: next, NextTicket: nextTicket, Version: above + 1,
+		Witnesses: n.bestWitnesses(e), Previous: n.Record.Witnesses,
+	}
+	n.Proposing = true
+	// An offer is a slice of the old record, and lapses with it.
+	n.ready, n.offerUntil = Record{}, 0
+	e.note(Proposed, next)
+}
+
+// stored reports whether majorities of r's old and new witnesses both have it.
+func (n *Node) stored(e *Env, r *Record) bool {
+	has := func(seat ID) bool {
+		_, version := n.Echo(seat)
+		return version >= r.Version
+	}
+	if e.Flaw == LooseHandover {
+		return r.Witnesses.Count(has) >= Majority(r.Witnesses.Len())
+	}
+	return r.carried(Majority, has)
+}
+
+// commit makes the proposal the record once it is stored. A proposal is never
+// withdrawn: an excluder may already have read it.
+func (n *Node) commit(e *Env) {
+	if !n.Proposing || !n.stored(e, &n.Proposal) {
+		return
+	}
+	if n.Proposal.Next != n.Record.Next {
+		n.nextSince = e.Now
+	}
+	n.Record, n.Proposing, n.beatAt = n.Proposal, false, 0
+	n.Record.Committed = true
+	if n.Attempt.Decided {
+		n.finishAttempt(e)
+	}
+	if !n.Attempt.Active {
+		n.ballot = firstBallot(n.Record.Version)
+	}
+	n.forgetSuperseded(&n.Record)
+	n.relink()
+	n.renewLease(e)
+	e.note(Committed, n.Record.Next)
+}
+
+// bestWitnesses prefers the predecessors that answer, then the present
+// witnesses that do. So former members fill the gaps of a small or damaged ring.
+func (n *Node) bestWitnesses(e *Env) (best List[ID]) {
+	limit := e.witnesses()
+	for _, p := range n.L.All() {
+		if l := n.link(p); e.Now < l.until {
+			best.add(l.seat, limit)
+		}
+	}
+	allAnswer := best.Len() == n.L.Len()
+	for _, seat := range n.Record.Witnesses.All() {
+		if l := n.link(seat.Peer); e.Now < l.until {
+			best.add(l.seat, limit)
+		}
+	}
+	if allAnswer {
+		return best
+	}
+	// The silence may be ours, and fewer witnesses would tolerate fewer faults.
+	for _, seat := range n.Record.Witnesses.All() {
+		if l := n.link(seat.Peer); l.seat == seat {
+			best.add(seat, limit)
+		}
+	}
+	return best
+}
+
+// witnessesOutdated reports whether better witnesses are worth a new version.
+// That would upset a join or a leave, so then only a silent witness is urgent enough.
+func (n *Node) witnessesOutdated(e *Env) bool {
+	now := &n.Record.Witnesses
+	busy := e.Now < n.offerUntil || n.Attempt.Active && !n.Attempt.Accusing
+	if busy && now.Len() == now.Count(func(seat ID) bool {
+		until, _ := n.Echo(seat)
+		return e.Now < until
+	}) {
+		return false
+	}
+	best := n.bestWitnesses(e)
+	return best.Len() != now.Len() || best.Count(now.Has) != now.Len()
+}
+
+// R is the list that the member sends to its successor: itself, then its own predecessors.
+func (n *Node) R(c *Config) (r List[Peer]) {
+	r.add(n.Self, 1)
+	for _, p := range n.L.All() {
+		r.add(p, c.witnesses())
+	}
+	return r
+}
+
+// update tells the successor who its predecessors are, and that every attempt
+// on it is over except the one in progress.
+func (n *Node) update(e *Env) {
+	m := n.post(e, Update, n.Record.Next.Peer, n.Record.Next)
+	m.Peers, m.Ballot = n.R(&e.Config), n.ballot
+	if n.Attempt.Active {
+		m.Ballot--
+	}
+}
+
+func (n *Node) onUpdate(e *Env, m *Message) {
+	if m.Ballot < n.pardon {
+		return // from a former predecessor
+	}
+	n.pardon = m.Ballot
+	if n.Role == Joiner {
+		n.enter(e)
+	}
+	n.setL(e, &m.Peers)
+}
+
+// setL adopts a predecessor's R. In a ring of at most 2k+1 the list comes round
+// to the member itself and ends there, which keeps the departed from circling for ever.
+func (n *Node) setL(e *Env, r *List[Peer]) {
+	var l List[Peer]
+	for _, p := range r.All() {
+		if p == n.Self {
+			break
+		}
+		l.add(p, e.witnesses())
+	}
+	l.add(n.Self, e.witnesses())
+	if l != n.L {
+		n.L = l
+		n.relink()
+	}
+}

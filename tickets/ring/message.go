@@ -1,0 +1,77 @@
+package ring
+
+// Kind says what a message is for.
+type Kind uint8
+
+// The kinds of message.
+const (
+	Beat    Kind = iota // member to witness: store this record and renew my lease
+	Alive               // witness to member: stored and renewed
+	Update              // member to successor: your predecessors, and your pardon
+	Ask                 // seeker to any member, then along the ring
+	Refuse              // to the seeker: try Subject.Peer
+	Offer               // coordinator to seeker: a record to start from
+	Ready               // joiner to coordinator: my witnesses have my record
+	Exclude             // member to its successor's witnesses: fence it
+	Confirm             // witness to excluder: fenced, and this is its record
+	Release             // member to a successor that wants to leave: stop now
+	Consent             // that successor's answer: stopped, and this is my record
+	Gone                // to a member whose range has been taken over
+)
+
+// A Message is the same size whatever its kind. Each kind uses a few fields.
+type Message struct {
+	Kind     Kind
+	Healthy  bool  // Beat: the sender is leased, or still joining
+	Leaving  bool  // Beat
+	Hops     uint8 // Ask
+	Epoch    uint32
+	From, To Peer
+	Subject  ID      // the member that the message is about; for Ask, the seeker
+	Seat     uint32  // Alive, Confirm: the witness's serial for Subject
+	Version  uint32  // Alive: the version stored
+	Stamp    float64 // Beat, Alive: the member's clock. Ask: rounds waited
+	Ballot   Ballot  // the attempt; in Update and Beat, the highest one pardoned
+	Record   Record
+	Peers    List[Peer] // Update, Offer: the sender's R
+}
+
+// Event is a step worth telling an observer about.
+type Event uint8
+
+// The events.
+const (
+	Granted    Event = iota // the node has become a member
+	Committed               // its record has a new committed version
+	Proposed                // it has a new uncommitted version
+	Suspected               // it has begun to exclude Other
+	Confirmed               // the witness Other has confirmed
+	Decided                 // it has proposed to take Other's range
+	Reclaimed               // it has excluded Other
+	HandedOver              // it has taken the range of Other, who left
+	Abandoned               // it has given up excluding Other
+)
+
+// A Note reports an event. The protocol never reads one.
+type Note struct {
+	Event Event
+	Other ID
+}
+
+// Env is a node's surroundings during one call. The caller empties Out and Notes.
+type Env struct {
+	Config
+	Now   float64
+	Out   []Message
+	Notes []Note
+}
+
+// post starts a message, which is valid until the next post.
+func (n *Node) post(e *Env, kind Kind, to Peer, subject ID) *Message {
+	e.Out = append(e.Out, Message{})
+	m := &e.Out[len(e.Out)-1]
+	m.Kind, m.Epoch, m.From, m.To, m.Subject = kind, n.Epoch, n.Self, to, subject
+	return m
+}
+
+func (e *Env) note(event Event, other ID) { e.Notes = append(e.Notes, Note{event, other}) }

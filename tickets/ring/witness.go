@@ -1,0 +1,142 @@
+package ring
+
+import (
+	"cmp"
+	"slices"
+)
+
+// An Entry is a witness's memory of one member. Records name it by its seat
+// number, and an entry made again gets a new one. So forgetting is no worse
+// than a crash of that witness, and is always safe.
+type Entry struct {
+	Record Record
+	Seat   uint32
+
+	leaving       bool
+	fence, pardon Ballot
+	healthyAt     float64 // the last beat that the member sent while leased
+	promisedUntil float64
+}
+
+// Fenced reports whether the witness refuses the member.
+func (t *Entry) Fenced() bool { return t.fence > t.pardon }
+
+// Entry returns what the node has witnessed of a member, or nil.
+func (n *Node) Entry(member ID) *Entry {
+	for i := range n.table {
+		if n.table[i].Record.Member == member {
+			return &n.table[i]
+		}
+	}
+	return nil
+}
+
+// Witnessing counts the entries in the node's table.
+func (n *Node) Witnessing() int { return len(n.table) }
+
+// seat starts witnessing r's member. A full table loses the entry of least
+// worth, and among equals the longest silent.
+func (n *Node) seat(e *Env, r *Record) *Entry {
+	if len(n.table) >= e.TableLimit() {
+		least := slices.MinFunc(n.table, func(a, b Entry) int {
+			return cmp.Or(n.worth(e, &a)-n.worth(e, &b), cmp.Compare(a.promisedUntil, b.promisedUntil))
+		}).Record.Member
+		n.table = slices.DeleteFunc(n.table, func(t Entry) bool { return t.Record.Member == least })
+	}
+	seat := n.newID().Serial
+	if e.Flaw == ReusedSeats {
+		seat = 1
+	}
+	n.table = append(n.table, Entry{Record: *r, Seat: seat, healthyAt: e.Now})
+	return &n.table[len(n.table)-1]
+}
+
+// worth ranks an entry by how likely it is to be needed. Silence proves little,
+// since a crashed member's entry is needed most of all.
+func (n *Node) worth(e *Env, t *Entry) int {
+	seat, member := ID{n.Self, t.Seat}, t.Record.Member
+	switch {
+	case e.Now < t.promisedUntil:
+		return 3
+	case !t.Record.Witnesses.Has(seat) && !t.Record.Previous.Has(seat):
+		return 0
+	case t.Record.Committed || n.newest().Next == member ||
+		slices.ContainsFunc(n.table, func(other Entry) bool { return other.Record.Next == member }):
+		return 2
+	}
+	return 1 // probably a joiner that was never admitted
+}
+
+func (n *Node) onBeat(e *Env, m *Message) {
+	entry := n.Entry(m.Subject)
+	news := entry == nil || m.Record.improves(&entry.Record)
+	if entry == nil {
+		if n.knowsSuperseded(&m.Record) {
+			n.post(e, Gone, m.From, m.Subject)
+			return
+		}
+		entry = n.seat(e, &m.Record)
+	}
+	entry.pardon, entry.leaving = max(entry.pardon, m.Ballot), m.Leaving
+	if m.Healthy {
+		entry.healthyAt = e.Now
+	}
+	if entry.Fenced() {
+		return
+	}
+	if news {
+		entry.Record = m.Record
+	}
+	entry.promisedUntil = e.Now + e.promise()
+	alive := n.post(e, Alive, m.From, m.Subject)
+	alive.Seat, alive.Version, alive.Stamp = entry.Seat, entry.Record.Version, m.Stamp
+	if news {
+		n.Hear(&m.Record)
+	}
+}
+
+// onExclude fences a member that this witness, too, has not seen leased for a
+// while, and confirms once its last promise has run out. After a crash both
+// happen together, so noticing and waiting take one lease and not two.
+func (n *Node) onExclude(e *Env, m *Message) {
+	entry := n.Entry(m.Subject)
+	if entry == nil || m.Ballot <= entry.pardon {
+		return
+	}
+	patient := e.Flaw != NoWait
+	if patient && e.Now < entry.healthyAt+e.promise() {
+		return
+	}
+	entry.fence = max(entry.fence, m.Ballot)
+	if patient && e.Now < entry.promisedUntil {
+		return
+	}
+	confirm := n.post(e, Confirm, m.From, m.Subject)
+	confirm.Seat, confirm.Ballot, confirm.Record = entry.Seat, m.Ballot, entry.Record
+}
+
+// Hear takes in another member's record, from a beat or from the announcement
+// of a new coordinator, and drops whatever it proves to be over.
+func (n *Node) Hear(r *Record) {
+	if n.Role >= Joiner && r.supersedes(&n.Record) {
+		n.retire()
+	}
+	n.forgetSuperseded(r)
+}
+
+func (n *Node) forgetSuperseded(r *Record) {
+	for i := len(n.table) - 1; i >= 0; i-- {
+		if r.supersedes(&n.table[i].Record) {
+			n.table = slices.Delete(n.table, i, i+1)
+		}
+	}
+}
+
+func (n *Node) knowsSuperseded(r *Record) bool {
+	for i := range n.table {
+		if n.table[i].Record.supersedes(r) {
+			return true
+		}
+	}
+	return n.Record.supersedes(r)
+}
