@@ -3,9 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
 
 	"peerscope/internal/table"
@@ -66,4 +68,14 @@ func (o output) print(r result) error {
 		return failed(r.Text(w))
 	}
 	return failed(r.Rows.WriteText(w))
+}
+
+func stdoutIsTerminal() bool { return term.IsTerminal(os.Stdout.Fd()) }
+
+// textWidth returns the terminal's width, or no limit if the output goes elsewhere.
+func textWidth() int {
+	if width, _, err := term.GetSize(os.Stdout.Fd()); err == nil && width > 0 {
+		return width
+	}
+	return table.Unlimited
 }

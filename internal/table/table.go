@@ -30,7 +30,13 @@ func New(columns ...string) *Table { return &Table{Columns: columns} }
 func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
 
 // WriteText writes the table for a terminal, with numbers rounded and on the right.
-func (t *Table) WriteText(w io.Writer) error {
+func (t *Table) WriteText(w io.Writer) error { return t.WriteWrapped(w, Unlimited) }
+
+// Unlimited is a width at which nothing wraps.
+const Unlimited = 1 << 30
+
+// WriteWrapped is WriteText with the last column's words wrapped to fit a width.
+func (t *Table) WriteWrapped(w io.Writer, width int) error {
 	lines := [][]string{make([]string, len(t.Columns))}
 	widths := make([]int, len(t.Columns))
 	for c, name := range t.Columns {
@@ -51,11 +57,18 @@ func (t *Table) WriteText(w io.Writer) error {
 	numeric := t.numericColumns()
 	var out bytes.Buffer
 	for _, line := range lines {
+		indent := 0
 		for c, text := range line {
 			pad := strings.Repeat(" ", widths[c]-ansi.StringWidth(text))
-			if line[c] = text + pad; numeric[c] {
+			switch {
+			case numeric[c]:
 				line[c] = pad + text
+			case c < len(line)-1:
+				line[c] = text + pad
+			default:
+				line[c] = strings.ReplaceAll(ansi.Wordwrap(text, max(width-indent, 20), ""), "\n", "\n"+strings.Repeat(" ", indent))
 			}
+			indent += widths[c] + 2
 		}
 		out.WriteString(strings.TrimRight(strings.Join(line, "  "), " ") + "\n")
 	}

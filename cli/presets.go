@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"peerscope/internal/table"
+	"peerscope/presets"
+)
+
+func init() { register(presetsCommand) }
+
+func presetsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "presets",
+		Short: "List the built-in scenarios",
+		Args:  arguments(0, 0),
+	}
+	out := formatFlag(cmd)
+	cmd.RunE = func(*cobra.Command, []string) error {
+		rows := table.New("name", "about")
+		for _, name := range presets.Names() {
+			s, err := presets.Get(name)
+			if err != nil {
+				return failed(err)
+			}
+			rows.Add(name, s.About)
+		}
+		return out.print(result{Rows: rows, Text: func(w io.Writer) error { return rows.WriteWrapped(w, textWidth()) }})
+	}
+	cmd.AddCommand(showCommand())
+	return cmd
+}
+
+func showCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "show SCENARIO",
+		Short:   "Print a preset or a file as a complete, commented scenario file",
+		Example: "  peerscope presets show mycoload --set peers=5000 > mine.toml",
+		Args:    arguments(1, 1),
+	}
+	flags := addScenarioFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := flags.load(args[0])
+		if err != nil {
+			return err
+		}
+		flags.warnIdle(s)
+		_, err = cmd.OutOrStdout().Write(s.TOML())
+		return failed(err)
+	}
+	return cmd
+}

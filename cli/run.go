@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"peerscope/internal/table"
+	"peerscope/internal/version"
+	"peerscope/lab"
+	"peerscope/world"
+)
+
+func init() { register(runCommand) }
+
+func runCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "run SCENARIO",
+		Short: "Run a scenario without a screen",
+		Long: "Run a preset or a scenario file to its end. The table and JSON give the summary,\n" +
+			"and CSV gives a row for each cycle. A broken invariant makes the exit code 1.",
+		Example: `  peerscope run mycoload
+  peerscope run mycoload --set churn.rate=0.1 --seed 7 --format csv > cycles.csv`,
+		Args: arguments(1, 1),
+	}
+	flags, out := addScenarioFlags(cmd), formatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := flags.load(args[0])
+		if err != nil {
+			return err
+		}
+		flags.warnIdle(s)
+		w, err := world.New(s)
+		if err != nil {
+			return err
+		}
+		if out.format.value == "csv" {
+			err = streamCycles(cmd.Context(), cmd.OutOrStdout(), w, s.Cycles)
+		} else if err = advance(cmd.Context(), w, s.Cycles, nil); err == nil {
+			err = out.print(summaryResult(s, w.Summary()))
+		}
+		return failed(cmp.Or(err, lab.Violated(w)))
+	}
+	return cmd
+}
+
+// advance is lab.Advance with a progress bar.
+func advance(ctx context.Context, w *world.World, cycles int, afterCycle func() error) error {
+	var reached atomic.Int64
+	describe := bar("cycles", 0)
+	return withProgress(ctx, func(p tally) string {
+		p.done, p.total = reached.Load(), int64(cycles)
+		return describe(p)
+	}, func(ctx context.Context) error {
+		return lab.Advance(ctx, w, cycles, func() error {
+			if reached.Add(1); afterCycle != nil {
+				return afterCycle()
+			}
+			return nil
+		})
+	})
+}
+
+func streamCycles(ctx context.Context, out io.Writer, w *world.World, cycles int) error {
+	csv := table.NewCSV(out, append([]string{"cycle"}, lab.MetricNames(w.Metrics())...)...)
+	var cells []any
+	writeRow := func() error {
+		cells = append(cells[:0], w.Cycle())
+		for _, value := range w.Last().Values {
+			cells = append(cells, value)
+		}
+		return csv.Add(cells...)
+	}
+	step := advance
+	if stdoutIsTerminal() {
+		step = lab.Advance // a progress bar would break into the rows
+	}
+	return cmp.Or(step(ctx, w, cycles, writeRow), csv.Flush())
+}
+
+func summaryResult(s *world.Scenario, summary world.Row) result {
+	var values table.Object
+	rows := table.New("metric", "value", "meaning")
+	for i, m := range summary.Metrics {
+		values.Set(m.Name, summary.Values[i])
+		rows.Add(m.Name, summary.Values[i], firstSentence(m.Help))
+	}
+	return result{
+		JSON: table.Object{Keys: []string{"version", "scenario", "summary"}, Values: []any{version.String(), s.Tree(), values}},
+		Text: func(w io.Writer) error {
+			fmt.Fprintf(w, "%s: %d peers, %d cycles, seed %d, %s\n\n", table.Printable(s.Name), s.Peers, s.Cycles, s.Seed,
+				cmp.Or(strings.Join(s.Protocols, " + "), "no protocol"))
+			return rows.WriteWrapped(w, textWidth())
+		},
+	}
+}
