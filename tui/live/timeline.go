@@ -1,0 +1,196 @@
+package live
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"peerscope/internal/parallel"
+	"peerscope/world"
+)
+
+const (
+	// replayTime is how much work lies between checkpoints near the present.
+	// It is about what a step back costs.
+	replayTime = 15 * time.Millisecond
+	// cloneShare keeps checkpoints of a large world below this share of its running time.
+	cloneShare      = 0.1
+	mostCheckpoints = 64
+	// bytesPerPeer is a low guess, which spares a copy that could never be kept.
+	bytesPerPeer = 400
+)
+
+// An act is what a user did after some cycle.
+type act struct {
+	cycle int
+	event world.Event
+}
+
+// A moment is the variants' worlds after the same cycle and the same acts.
+type moment struct {
+	worlds []*world.World
+	acts   int
+	// work is the time spent stepping since the last checkpoint.
+	work time.Duration
+}
+
+func (m *moment) cycle() int { return m.worlds[0].Cycle() }
+
+func (m *moment) clone() (clone moment, bytes int) {
+	clone.acts = m.acts
+	for _, w := range m.worlds {
+		copied, size := w.Clone()
+		clone.worlds, bytes = append(clone.worlds, copied), bytes+size
+	}
+	return clone, bytes
+}
+
+// A checkpoint is a moment that is only ever copied.
+type checkpoint struct {
+	moment
+	bytes int
+}
+
+// A timeline can produce any moment of a run, from the nearest checkpoint and
+// the acts since. No element of its slices is ever overwritten, so a copy of it
+// is a fork that another goroutine may use.
+type timeline struct {
+	variants    []*world.Scenario
+	acts        []act
+	checkpoints []checkpoint // in order of cycle
+	budgetBytes int
+	cloneTime   time.Duration
+	stride      int // cycles between checkpoints where they are densest
+}
+
+// begin builds the worlds at cycle 0.
+func (t *timeline) begin() (moment, error) {
+	var m moment
+	for _, s := range t.variants {
+		w, err := world.New(s)
+		if err != nil {
+			return moment{}, err
+		}
+		w.Watch()
+		m.worlds = append(m.worlds, w)
+	}
+	return m, nil
+}
+
+// upTo returns how many checkpoints lie at or before a cycle.
+func (t *timeline) upTo(cycle int) int {
+	n, _ := slices.BinarySearchFunc(t.checkpoints, cycle+1, func(c checkpoint, after int) int {
+		return cmp.Compare(c.cycle(), after)
+	})
+	return n
+}
+
+// nearest returns the cycle from which restore would start.
+func (t *timeline) nearest(cycle int) int {
+	if n := t.upTo(cycle); n > 0 {
+		return t.checkpoints[n-1].cycle()
+	}
+	return 0
+}
+
+// restore returns the latest moment at or before a cycle that needs no stepping.
+func (t *timeline) restore(cycle int) (moment, error) {
+	n := t.upTo(cycle)
+	if n == 0 {
+		return t.begin()
+	}
+	m, _ := t.checkpoints[n-1].clone()
+	return m, nil
+}
+
+// step repeats the acts that followed m's cycle and runs the next. It keeps
+// checkpoints densest around the cycle in focus.
+func (t *timeline) step(m *moment, focus int) {
+	began := time.Now()
+	t.repeatActs(m)
+	for _, w := range m.worlds {
+		w.Step()
+	}
+	m.work += time.Since(began)
+	if t.nearest(m.cycle()) == m.cycle() {
+		m.work = 0
+	} else if m.work >= max(replayTime, time.Duration(float64(t.cloneTime)/cloneShare)) {
+		t.keep(m, focus)
+	}
+}
+
+func (t *timeline) repeatActs(m *moment) {
+	for m.acts < len(t.acts) && t.acts[m.acts].cycle == m.cycle() {
+		m.do(t.acts[m.acts].event, m.worlds)
+	}
+}
+
+func (m *moment) do(e world.Event, worlds []*world.World) {
+	for _, w := range worlds {
+		_ = w.Do(e) // a variant that cannot take an event goes on without it
+	}
+	m.acts++
+}
+
+// act changes the present, and so forgets the future that was known.
+func (t *timeline) act(m *moment, e world.Event) error {
+	if err := m.worlds[0].Do(e); err != nil {
+		return err
+	}
+	t.acts = append(slices.Clip(t.acts[:m.acts]), act{m.cycle(), e})
+	t.checkpoints = t.checkpoints[:t.upTo(m.cycle())]
+	m.do(e, m.worlds[1:])
+	return nil
+}
+
+func (t *timeline) keep(m *moment, focus int) {
+	m.work = 0
+	if len(m.worlds)*m.worlds[0].Slots()*bytesPerPeer > t.budgetBytes {
+		return
+	}
+	var c checkpoint
+	began := time.Now()
+	err := parallel.Protect(func() error { c.moment, c.bytes = m.clone(); return nil })
+	if err != nil || c.bytes > t.budgetBytes {
+		// This world cannot be copied or kept, so going back replays it instead.
+		t.budgetBytes = 0
+		return
+	}
+	t.cloneTime, t.stride = time.Since(began), m.cycle()-t.nearest(m.cycle())
+	t.checkpoints = slices.Insert(slices.Clone(t.checkpoints), t.upTo(m.cycle()), c)
+	for len(t.checkpoints) > mostCheckpoints || t.bytes() > t.budgetBytes {
+		i := t.leastUseful(focus)
+		t.checkpoints = slices.Delete(t.checkpoints, i, i+1)
+	}
+}
+
+func (t *timeline) bytes() (total int) {
+	for _, c := range t.checkpoints {
+		total += c.bytes
+	}
+	return total
+}
+
+// leastUseful picks the checkpoint whose loss leaves the smallest gap for its
+// distance from the focus. The gaps therefore grow with that distance.
+func (t *timeline) leastUseful(focus int) int {
+	best, least, before := 0, math.Inf(1), 0
+	for i := range len(t.checkpoints) - 1 {
+		at, after := t.checkpoints[i].cycle(), t.checkpoints[i+1].cycle()
+		if loss := float64(after-before) / (math.Abs(float64(at-focus)) + 1); loss < least {
+			best, least = i, loss
+		}
+		before = at
+	}
+	return best
+}
+
+// sparseBehind reports whether stepping back from a cycle will soon meet a long
+// gap, and where that gap ends.
+func (t *timeline) sparseBehind(cycle int) (end int, sparse bool) {
+	const fewest = 16 // with less room than this, new checkpoints would only push out others
+	end = t.nearest(cycle)
+	roomy := end > 0 && t.checkpoints[0].bytes*fewest <= t.budgetBytes
+	return end, roomy && end-t.nearest(end-1) > 2*t.stride
+}

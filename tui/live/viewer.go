@@ -1,0 +1,217 @@
+package live
+
+import (
+	"errors"
+	"slices"
+
+	"peerscope/world"
+)
+
+// A Probe takes a snapshot of a world, which it must not change. It must be
+// comparable: equal probes are run once for all viewers.
+type Probe interface {
+	Capture(w *world.World) any
+}
+
+// A Request asks for a probe's snapshot of one variant.
+type Request struct {
+	Probe   Probe
+	Variant int
+}
+
+// A Frame is a session's status with the snapshots taken at that cycle.
+type Frame struct {
+	Status
+	// Snapshots lacks those that are yet to be taken. A probe that panicked has an error.
+	Snapshots map[Request]any
+}
+
+// ErrReadOnly refuses a viewer who may only watch.
+var ErrReadOnly = errors.New("only a presenter can do that here")
+
+// A Viewer is one watcher's hold on a session.
+type Viewer struct {
+	session  *Session
+	readOnly bool
+	changed  chan struct{}
+	left     chan struct{}
+
+	shown, standby []Request // under the session's lock
+}
+
+// Join adds a viewer, who must Leave. A read-only one cannot affect the run.
+func (s *Session) Join(readOnly bool) *Viewer {
+	v := &Viewer{session: s, readOnly: readOnly, changed: make(chan struct{}, 1), left: make(chan struct{})}
+	_ = s.change(func(status *Status) error {
+		s.viewers = append(s.viewers, v)
+		status.Viewers = len(s.viewers)
+		return nil
+	})
+	return v
+}
+
+// Leave removes the viewer. It may be called more than once.
+func (v *Viewer) Leave() {
+	s := v.session
+	_ = s.change(func(status *Status) error {
+		if i := slices.Index(s.viewers, v); i >= 0 {
+			s.viewers = slices.Delete(s.viewers, i, i+1)
+			status.Viewers = len(s.viewers)
+			close(v.left)
+		}
+		return nil
+	})
+}
+
+// Session returns what the viewer watches.
+func (v *Viewer) Session() *Session { return v.session }
+
+// ReadOnly reports whether the viewer may only watch.
+func (v *Viewer) ReadOnly() bool { return v.readOnly }
+
+// Wait blocks until there may be a new frame. It reports false once the viewer
+// has left or the session has ended.
+func (v *Viewer) Wait() bool {
+	select {
+	case <-v.changed:
+		return true
+	case <-v.left:
+	case <-v.session.closing:
+	}
+	return false
+}
+
+// Frame returns the latest frame.
+func (v *Viewer) Frame() Frame {
+	v.session.mu.Lock()
+	defer v.session.mu.Unlock()
+	return v.session.frame
+}
+
+// Watch says which snapshots the viewer shows, and which it may want next. The
+// latter are taken only while cycles are too slow to wait for.
+func (v *Viewer) Watch(shown, standby []Request) {
+	v.session.mu.Lock()
+	defer v.session.mu.Unlock()
+	if !slices.Equal(v.shown, shown) {
+		signal(v.session.wake)
+	}
+	v.shown, v.standby = shown, standby
+}
+
+// Record hands a scenario that repeats a variant's run so far to use, which is
+// called on the session's goroutine and must not block. Any viewer may record.
+func (v *Viewer) Record(variant int, use func(*world.Scenario)) error {
+	return v.session.enqueue(order{do: func(r *runner) {
+		if variant < len(r.now.worlds) {
+			use(r.now.worlds[variant].Recorded())
+		}
+	}})
+}
+
+// Scenario returns the first variant's scenario with the settings that users have changed since.
+func (v *Viewer) Scenario() *world.Scenario {
+	v.session.mu.Lock()
+	s, acts := v.session.past.variants[0].Clone(), v.session.past.acts[:v.session.acts]
+	v.session.mu.Unlock()
+	for _, a := range acts {
+		if a.event.Do == "set" {
+			_ = s.Set(a.event.Key, a.event.Value) // the world has accepted it
+		}
+	}
+	return s
+}
+
+func (v *Viewer) control(edit func(*Status) error) error {
+	if v.readOnly {
+		return ErrReadOnly
+	}
+	return v.session.change(edit)
+}
+
+// Run starts or pauses the run. Pausing also ends a long jump.
+func (v *Viewer) Run(running bool) error {
+	return v.control(func(s *Status) error {
+		if !running && s.Target != s.Cycle {
+			v.session.orders = slices.Insert(v.session.orders, 0, order{(*runner).halt, true})
+		}
+		s.Running = running
+		return nil
+	})
+}
+
+// SetSpeed asks for so many cycles a second, within the session's limit.
+func (v *Viewer) SetSpeed(speed int) error {
+	return v.control(func(s *Status) error {
+		s.Speed = max(min(speed, v.session.options.MaxSpeed), 1)
+		return nil
+	})
+}
+
+// SetAlarm says when the run pauses itself.
+func (v *Viewer) SetAlarm(a Alarm) error {
+	return v.control(func(s *Status) error {
+		s.Alarm = a
+		return nil
+	})
+}
+
+// Step pauses and moves so many cycles forward or, if negative, back.
+func (v *Viewer) Step(cycles int) error {
+	return v.steer(func(r *runner) { r.aim(r.target + cycles) })
+}
+
+// Jump pauses and moves to a cycle. Going forward repeats what users did there before.
+func (v *Viewer) Jump(cycle int) error { return v.steer(func(r *runner) { r.aim(cycle) }) }
+
+func (v *Viewer) steer(do func(*runner)) error {
+	return v.control(func(s *Status) error {
+		s.Running = false
+		return v.session.enqueueLocked(order{do, true})
+	})
+}
+
+// Send applies an event to every variant. In the past it starts a new future.
+// A change of setting is checked, and shows in the status, at once; any other
+// refusal comes as a notice.
+func (v *Viewer) Send(e world.Event) error {
+	return v.control(func(s *Status) error {
+		settings := s.Settings
+		if e.Do == "set" {
+			settings = settings.Clone()
+			if err := settings.Set(e.Key, e.Value); err != nil {
+				return err
+			}
+			if _, err := v.session.options.admit(settings); err != nil {
+				return err
+			}
+		}
+		s.Settings = settings
+		return v.session.enqueueLocked(order{do: func(r *runner) { r.act(e) }})
+	})
+}
+
+// Load starts afresh with one scenario, or a race of several. The old run goes
+// on if the new one cannot be built.
+func (v *Viewer) Load(scenarios ...*world.Scenario) error {
+	return v.replace(scenarios, func(r *runner, variants []*world.Scenario) { r.replace(variants, nil, 0) })
+}
+
+// Race replaces the variants, and takes the new ones through all that has
+// happened so far, to the present cycle.
+func (v *Viewer) Race(scenarios ...*world.Scenario) error {
+	return v.replace(scenarios, func(r *runner, variants []*world.Scenario) {
+		r.replace(variants, r.timeline.acts[:r.now.acts], r.target)
+	})
+}
+
+func (v *Viewer) replace(scenarios []*world.Scenario, do func(*runner, []*world.Scenario)) error {
+	variants, err := v.session.options.admit(scenarios...)
+	return v.control(func(s *Status) error {
+		if err == nil {
+			err = v.session.enqueueLocked(order{do: func(r *runner) { do(r, variants) }})
+		}
+		s.Ready = s.Ready && err != nil
+		return err
+	})
+}

@@ -1,0 +1,107 @@
+package screen
+
+import (
+	"math"
+	"strings"
+
+	"peerscope/tui/draw"
+	"peerscope/world"
+)
+
+// A Past is a run's latest cycles, ready to chart. It is safe to keep in a snapshot.
+type Past struct {
+	// Rows holds every metric's value in each cycle, oldest first.
+	Rows []world.Row
+	// Events marks what was done to the world in those cycles.
+	Events []draw.Mark
+}
+
+// Recent captures at most the last so many cycles.
+func Recent(w *world.World, cycles int) Past {
+	history := w.History()
+	p := Past{Rows: append([]world.Row(nil), history[max(len(history)-cycles, 0):]...)}
+	if len(p.Rows) == 0 {
+		return p
+	}
+	const mostMarks = 40
+	events := w.PastEvents()
+	for _, e := range events[max(len(events)-mostMarks, 0):] {
+		if e.At >= p.Rows[0].Cycle {
+			p.Events = append(p.Events, draw.Mark{At: float64(min(e.At, w.Cycle())), Label: Describe(e)})
+		}
+	}
+	return p
+}
+
+// Tail returns at most the last so many cycles of p.
+func (p Past) Tail(cycles int) Past {
+	p.Rows = p.Rows[max(len(p.Rows)-max(cycles, 0), 0):]
+	return p
+}
+
+// Series returns a metric's value in each cycle. It is empty if there is no such metric.
+func (p Past) Series(metric string) []float64 {
+	values := make([]float64, 0, len(p.Rows))
+	for _, first := range p.Rows[:min(len(p.Rows), 1)] {
+		for i, m := range first.Metrics {
+			if m.Name == metric {
+				for _, row := range p.Rows {
+					values = append(values, row.Values[i])
+				}
+			}
+		}
+	}
+	return values
+}
+
+// Latest returns the last value that a metric had, or NaN.
+func (p Past) Latest(metric string) float64 {
+	values := p.Series(metric)
+	for i := len(values) - 1; i >= 0; i-- {
+		if !math.IsNaN(values[i]) {
+			return values[i]
+		}
+	}
+	return world.Missing
+}
+
+// Chart returns a chart of series that have a value for each of p's cycles, with the events marked.
+func (p Past) Chart(series ...draw.Series) draw.Chart {
+	chart := draw.Chart{Series: series, Events: p.Events}
+	if len(p.Rows) > 0 {
+		chart.From, chart.To = float64(p.Rows[0].Cycle), float64(p.Rows[len(p.Rows)-1].Cycle)
+		chart.FormatX = func(cycle float64) string {
+			if cycle != math.Trunc(cycle) {
+				return ""
+			}
+			return draw.Count(int(cycle))
+		}
+	}
+	return chart
+}
+
+var pastTense = map[string]string{
+	"kill": "crashed", "leave": "left", "replace": "replaced", "join": "joined",
+	"attack": "of superpeers crashed", "partition": "cut off", "isolate": "isolated", "heal": "healed",
+}
+
+// Describe tells in a few words what an event did, such as "50% replaced".
+func Describe(e world.Event) string {
+	if share, ok := e.Value.(float64); ok && e.Do == "set" && (e.Key == "load" || e.Key == "churn.rate") {
+		return strings.TrimSuffix(e.Key, ".rate") + " " + draw.Percent(share)
+	}
+	if verb, ok := pastTense[e.Do]; ok {
+		e.Do = ""
+		return strings.TrimSpace(e.String() + " " + verb)
+	}
+	return strings.TrimPrefix(e.String(), "set ")
+}
+
+// TypeName names a service type as a spreadsheet names its columns: A to Z, then AA.
+func TypeName(kind int) string {
+	name := string(rune('A' + kind%26))
+	if kind >= 26 {
+		return TypeName(kind/26-1) + name
+	}
+	return name
+}

@@ -1,0 +1,61 @@
+package screen
+
+import (
+	"peerscope/tui/draw"
+	"peerscope/world"
+)
+
+// A Key is a row of the one table behind the footer, the help and the manual.
+//
+// A screen may take the arrows, enter, esc, pgup, pgdown, home, end and any
+// character but the digits and the UI's own: space n b g + = - c C l L x p o w
+// s X F ? q. The UI turns h, j and k into left, down and up.
+type Key struct {
+	// Names are the keys, as bubbletea spells them, with spaces between: "K", "[ ]", "up down".
+	Names string
+	// Label is a word or two for the footer. Without one the key is only in the help.
+	Label string
+	// Help says what the key does, as a sentence without its full stop.
+	Help string
+	// Off takes the key out of use for now, as esc is while nothing is open.
+	Off bool
+	// Do gets the position in Names of the key that was pressed.
+	Do func(ui UI, which int)
+}
+
+// UI is what a key can do beyond changing its own view.
+type UI interface {
+	// Send has events happen at once, between two cycles, and makes them part of
+	// the saved run. It is the only way to change the world. The UI reports what
+	// was done or why it was refused.
+	Send(events ...world.Event)
+	// Ask reads a line of text. An error from answer is shown, and the user may try again.
+	Ask(prompt, initial string, answer func(text string) error)
+	// Say shows a short message.
+	Say(message string)
+	// Pause stops the run, if this viewer may.
+	Pause()
+}
+
+// Sign turns the which of a pair of keys, such as "up down", into -1 or +1.
+func Sign(which int) int { return 2*which - 1 }
+
+// CursorKeys returns the keys that move a cursor over n rows, each of which is a noun.
+func CursorKeys(cursor *draw.Cursor, n int, noun string) []Key {
+	by := func(rows int) func(UI, int) {
+		return func(_ UI, which int) { cursor.Move(Sign(which)*rows, n) }
+	}
+	return []Key{
+		{Names: "up down", Label: noun, Help: "Select the previous or next " + noun, Do: by(1)},
+		{Names: "pgup pgdown", Help: "Move a page up or down", Do: by(cursor.Page())},
+		{Names: "home end", Help: "Go to the first or last " + noun, Do: by(n)},
+	}
+}
+
+// Disabled returns keys, taken out of use if off is true.
+func Disabled(off bool, keys ...Key) []Key {
+	for i := range keys {
+		keys[i].Off = keys[i].Off || off
+	}
+	return keys
+}

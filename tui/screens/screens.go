@@ -1,0 +1,21 @@
+// Package screens lists the protocols' screens.
+package screens
+
+import (
+	"peerscope/tui/screen"
+)
+
+// All returns them in the order of their tabs, which follow the Overview.
+func All() []screen.Screen {
+	return []screen.Screen{
+		// 2 Clusters
+
+		// 3 Ring
+
+		// 4 Tickets
+
+		// 5 Servers
+
+		// 6 Chains
+	}
+}
