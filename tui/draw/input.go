@@ -7,15 +7,26 @@ const maxInput = 500
 
 // An Input is one line of text being edited. The zero value is empty.
 type Input struct {
-	text  []rune
-	caret int
+	text    []rune
+	caret   int
+	offered bool // the text is a suggestion, which typing replaces
 }
 
 // String returns the text.
 func (in *Input) String() string { return string(in.text) }
 
+// Offer suggests a text. Typing replaces it, and any editing key keeps it.
+func (in *Input) Offer(text string) {
+	*in = Input{}
+	in.Insert(text)
+	in.offered = true
+}
+
 // Insert adds text at the caret.
 func (in *Input) Insert(text string) {
+	if in.offered {
+		*in = Input{}
+	}
 	for _, r := range text {
 		if glyph, w := printable(r); w > 0 && len(in.text) < maxInput {
 			in.text = slices.Insert(in.text, in.caret, glyph)
@@ -26,6 +37,7 @@ func (in *Input) Insert(text string) {
 
 // Edit applies an editing key, named as bubbletea names it, and ignores any other.
 func (in *Input) Edit(key string) {
+	in.offered = false
 	switch key {
 	case "left":
 		in.caret = max(in.caret-1, 0)
@@ -50,7 +62,11 @@ func (in *Input) remove(from, to int) { in.text, in.caret = slices.Delete(in.tex
 func (c Canvas) Input(in *Input) {
 	caret := Width(string(in.text[:in.caret]))
 	x := min(c.W-2-caret, 0)
-	c.Text(x, 0, Plain, in.String())
+	s := Plain
+	if in.offered {
+		s = s.On(Selected)
+	}
+	c.Text(x, 0, s, in.String())
 	under := " "
 	if in.caret < len(in.text) {
 		under = string(in.text[in.caret])

@@ -1,8 +1,11 @@
 package draw
 
+import "cmp"
+
 // A Column of a table is as wide as its title and its visible cells, and at least Width.
 type Column struct {
 	Title string
+	Style Style // of the title; Plain means Muted
 	Width int
 	Right bool // align to the right, as for numbers
 	Grow  bool // be Width wide plus a share of the spare room, cutting what is longer
@@ -73,7 +76,7 @@ func (c Canvas) Table(t Table) Canvas {
 	x := 0
 	for i, w := range columnWidths(t.Columns, rows, body.W) {
 		column := body.Sub(x, 0, w, body.H)
-		column.Sub(0, 0, w, header).cell(t.Columns[i], Cell{Text: t.Columns[i].Title, Style: Muted})
+		column.Sub(0, 0, w, header).cell(t.Columns[i], Cell{Text: t.Columns[i].Title, Style: cmp.Or(t.Columns[i].Style, Muted)})
 		for y, row := range rows {
 			if i < len(row) {
 				column.Row(header+y).cell(t.Columns[i], row[i])

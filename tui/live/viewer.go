@@ -100,12 +100,15 @@ func (v *Viewer) Watch(shown, standby []Request) {
 }
 
 // Record hands a scenario that repeats a variant's run so far to use, which is
-// called on the session's goroutine and must not block. Any viewer may record.
+// called on the session's goroutine and must not block. It gets nil if there is
+// no such run. Any viewer may record.
 func (v *Viewer) Record(variant int, use func(*world.Scenario)) error {
 	return v.session.enqueue(order{do: func(r *runner) {
+		var run *world.Scenario
 		if variant < len(r.now.worlds) {
-			use(r.now.worlds[variant].Recorded())
+			run = r.now.worlds[variant].Recorded()
 		}
+		use(run)
 	}})
 }
 

@@ -1,0 +1,128 @@
+package tui
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"peerscope/presets"
+	"peerscope/tui/draw"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+// allPresets is parsed when first needed, and shared: clone one to change it.
+var allPresets = sync.OnceValue(func() []*world.Scenario {
+	var all []*world.Scenario
+	for _, name := range presets.Names() {
+		if s, err := presets.Get(name); err == nil {
+			all = append(all, s)
+		}
+	}
+	return all
+})
+
+func presetTable(list []*world.Scenario, cursor *draw.Cursor) draw.Table {
+	return draw.Table{
+		Columns: []draw.Column{{Width: 22}, {Right: true, Width: 9}, {Grow: true, Width: 12}}, Rows: len(list), Cursor: cursor,
+		Row: func(i int) []draw.Cell {
+			return []draw.Cell{
+				{Text: list[i].Name, Style: draw.Bold}, {Text: draw.Plural(list[i].Peers, "peer"), Style: draw.Muted},
+				{Text: strings.Join(list[i].Protocols, " "), Style: draw.Faint},
+			}
+		},
+	}
+}
+
+// chooser is the dialog that starts a preset, or this world with other protocols.
+type chooser struct {
+	m                *Model
+	preset, protocol draw.Cursor
+	onProtocols      bool
+	chosen           []string
+}
+
+func newChooser(m *Model) *chooser {
+	d := &chooser{m: m, chosen: slices.Clone(m.frame.Settings.Protocols)}
+	d.preset.Index = max(slices.IndexFunc(allPresets(), func(s *world.Scenario) bool { return s.Name == m.frame.Settings.Name }), 0)
+	return d
+}
+
+func (d *chooser) draw(c draw.Canvas) {
+	list, specs := allPresets(), world.Specs()
+	presets := presetTable(list, &d.preset)
+	protocols := draw.Table{Columns: []draw.Column{{Grow: true}}, Rows: len(specs), Row: func(i int) []draw.Cell {
+		if slices.Contains(d.chosen, specs[i].Name) {
+			return []draw.Cell{{Text: "■ " + specs[i].Name, Style: draw.Good | draw.Bold}}
+		}
+		return []draw.Cell{{Text: "□ " + specs[i].Name, Style: draw.Muted}}
+	}}
+	name, about := list[d.preset.Index].Name, list[d.preset.Index].About
+	indent := 2 // where the cursor's mark would be
+	if d.onProtocols {
+		name, about = specs[d.protocol.Index].Name, specs[d.protocol.Index].About
+		protocols.Cursor, indent = &d.protocol, 0
+	}
+	inside := box(c, 112, max(len(list), len(specs))+5, "Start a new run", "")
+	lists, detail := withDetail(inside, 2, name)
+	detail.Wrap(draw.Plain, about)
+	columns := lists.Cols(draw.Flex(1), 3, 22)
+	left, right := columns[0].Heading("Presets"), columns[2].Heading("Protocols")
+	left.Table(presets)
+	right = right.Sub(indent, 0, right.W-indent, right.H).Table(protocols)
+	if d.onProtocols {
+		left.Fade()
+		right.Below(1).Wrap(draw.Muted, "enter starts this world again with the marked ones.")
+	}
+}
+
+func (d *chooser) keys() []screen.Key {
+	specs := world.Specs()
+	keys := screen.CursorKeys(&d.preset, len(allPresets()), "preset")
+	if d.onProtocols {
+		keys = screen.CursorKeys(&d.protocol, len(specs), "protocol")
+	}
+	return append(keys,
+		screen.Key{Names: "left right tab", Label: "list", Help: "Switch between presets and protocols", Off: len(specs) == 0,
+			Do: do(func() { d.onProtocols = !d.onProtocols })},
+		screen.Key{Names: "space", Label: "mark", Help: "Mark or unmark the protocol", Off: !d.onProtocols,
+			Do: do(func() { d.mark(specs[d.protocol.Index].Name) })},
+		screen.Key{Names: "enter", Label: "start", Help: "Start the preset, or this world with the marked protocols", Do: do(d.start)},
+	)
+}
+
+func (d *chooser) mark(name string) {
+	if i := slices.Index(d.chosen, name); i >= 0 {
+		d.chosen = slices.Delete(d.chosen, i, i+1)
+	} else {
+		d.chosen = append(d.chosen, name)
+	}
+}
+
+func (d *chooser) start() {
+	s := allPresets()[d.preset.Index]
+	if d.onProtocols {
+		s = d.m.viewer.Scenario()
+		s.Protocols = d.chosen
+	}
+	if d.m.succeeded(d.m.viewer.Load(s)) {
+		d.m.closeDialog()
+		d.m.showScreenFor(s)
+		d.m.Say(s.About)
+	}
+}
+
+// showScreenFor leaves a screen that a new scenario would leave empty.
+func (m *Model) showScreenFor(s *world.Scenario) {
+	if needed := m.tabs[m.current].info().Protocol; needed != "" && !s.Runs(needed) {
+		m.current = 0
+	}
+}
+
+func (m *Model) addProtocol(name string) {
+	s := m.viewer.Scenario()
+	if !s.Runs(name) {
+		s.Protocols = append(s.Protocols, name)
+	}
+	m.succeeded(m.viewer.Load(s))
+}

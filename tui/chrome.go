@@ -1,0 +1,240 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"peerscope/tui/draw"
+	"peerscope/tui/live"
+	"peerscope/tui/screen"
+)
+
+// Below this size only the header and a notice are drawn.
+const leastWidth, leastHeight = 30, 8
+
+func (m *Model) draw(c draw.Canvas) {
+	if c.W < leastWidth || c.H < leastHeight {
+		c.Text(0, 0, draw.Bold, "cycle "+strconv.Itoa(m.frame.Cycle))
+		c.Below(1).Wrap(draw.Muted, fmt.Sprintf("%dx%d is too small; %dx%d will do. q quits.", c.W, c.H, leastWidth, leastHeight))
+		return
+	}
+	current := m.tabs[m.current]
+	about := current.info().About
+	explanation := min(len(draw.Lines(about, c.W-2)), 2)
+	if c.H < 20 {
+		explanation = 1
+	}
+	rows := c.Rows(1, 1, draw.Flex(1), max(explanation, 1), 1)
+	m.drawHeader(rows[0])
+	m.drawTabs(rows[1])
+	switch body := rows[2]; {
+	case m.frame.Err != nil:
+		body.Pane("", "").Notice("The simulation failed", m.frame.Err.Error()+"\nPress p to choose another.")
+	case !m.started:
+		body.Pane("", "").Notice("Building the world", draw.Plural(m.frame.Settings.Peers, "peer"))
+	default:
+		current.draw(body)
+	}
+	if m.dialog != nil {
+		rows[2].Fade()
+		m.dialog.draw(rows[2])
+		about = ""
+	}
+	m.drawExplanation(rows[3].Inset(1, 0), about)
+	m.drawFooter(rows[4].Inset(1, 0))
+}
+
+// An item is a few words of a line that drops its least important to fit.
+type item struct {
+	importance    int
+	before, value string
+	style         draw.Style
+	after         string
+}
+
+func (it item) width() int { return draw.Width(it.before + it.value + it.after) }
+
+// drawItems writes as many as fit, and returns the column after them.
+func drawItems(c draw.Canvas, gap int, items []item) int {
+	total := -gap
+	for _, it := range items {
+		total += it.width() + gap
+	}
+	for total > c.W && len(items) > 1 {
+		least := 0
+		for i, it := range items {
+			if it.importance <= items[least].importance {
+				least = i
+			}
+		}
+		total -= items[least].width() + gap
+		items = slices.Delete(items, least, least+1)
+	}
+	pen := c.At(0, 0)
+	for _, it := range items {
+		pen = pen.Put(draw.Muted, it.before).Put(it.style, it.value).Put(draw.Muted, it.after)
+		pen.X += gap
+	}
+	return pen.X
+}
+
+func (m *Model) drawHeader(c draw.Canvas) {
+	f, roomy := m.frame, c.W >= 110
+	c.Shade(draw.Band)
+	name := f.Variants[m.variant].Name
+	if len(f.Variants) > 1 {
+		name = string(draw.Marker(m.variant)) + " " + name
+	}
+	checks := item{6, "checks ", "ok", draw.Good | draw.Bold, ""}
+	if f.Violations > 0 {
+		checks = item{9, "", "✕ " + draw.Plural(f.Violations, "violation"), draw.Bad | draw.Bold, ""}
+	}
+	items := []item{
+		{1, "", " peerscope ", draw.Paper.On(draw.Accent) | draw.Bold, ""},
+		{3, "", fmt.Sprintf("%.28s", name), draw.Bold, ""},
+		{10, "", "cycle " + strconv.Itoa(f.Cycle), draw.Bold, ""},
+		m.motion(roomy),
+		{4, "", draw.Count(f.Peers), draw.Bold, " peers"},
+		{7, "load ", draw.Percent(f.Settings.Load), draw.Bold, ""},
+		{7, "churn ", draw.Percent(f.Settings.Churn.Rate), draw.Bold, ""},
+		checks,
+	}
+	if loss := f.Settings.Network.Loss; loss > 0 {
+		items = append(items, item{5, "loss ", draw.Percent(loss), draw.Warn | draw.Bold, ""})
+	}
+	if f.Partitioned {
+		items = append(items, item{8, "", "partitioned", draw.Warn | draw.Bold, ""})
+	}
+	if m.viewer != m.home {
+		items = append(items, item{9, "", "private copy", draw.Info | draw.Bold, ""})
+	} else if m.options.Role != "" {
+		items = append(items, item{9, "", m.options.Role, draw.Info | draw.Bold, ", " + draw.Plural(f.Viewers, "viewer")})
+	}
+	items = append(items, m.asides()...)
+	gap := 2
+	if roomy {
+		gap = 3
+	}
+	drawItems(c, gap, items)
+}
+
+func (m *Model) motion(roomy bool) item {
+	f := m.frame
+	switch {
+	case !f.Ready && f.Err == nil:
+		return item{9, "", "building", draw.Info | draw.Bold, ""}
+	case f.Target != f.Cycle:
+		return item{9, "", "going to " + strconv.Itoa(f.Target), draw.Info | draw.Bold, ""}
+	case !f.Running:
+		return item{9, "", "paused", draw.Warn | draw.Bold, ""}
+	}
+	speed := speedText(f.Speed)
+	if f.Rate > 0 && (f.Speed == live.Unlimited || f.Rate < 0.8*float64(f.Speed)) {
+		speed = draw.Number(f.Rate) + "/s"
+	}
+	if roomy {
+		return item{9, "", "▶ running " + speed, draw.Good | draw.Bold, ""}
+	}
+	return item{9, "", "▶ " + speed, draw.Good | draw.Bold, ""}
+}
+
+// asides are the header's items that only a wide terminal has room for.
+func (m *Model) asides() []item {
+	f := m.frame
+	var items []item
+	if behind := f.Furthest - f.Cycle; behind > 0 {
+		items = append(items, item{2, "", "◀ " + draw.Count(behind), draw.Info | draw.Bold, " back"})
+	}
+	if f.Alarm.Metric != "" {
+		items = append(items, item{0, "pauses at ", f.Alarm.Metric + " " + draw.Number(f.Alarm.Level), draw.Plain, ""})
+	}
+	return append(items, item{0, "seed ", strconv.FormatInt(f.Settings.Seed, 10), draw.Plain, ""})
+}
+
+func (m *Model) drawTabs(c draw.Canvas) {
+	width := 0
+	for _, t := range m.tabs {
+		width += draw.Width(t.info().Name) + 3
+	}
+	pen, roomy := c.At(0, 0), width+len(m.tabs) <= c.W
+	for i, t := range m.tabs {
+		number, name := strconv.Itoa(i+1), " "+t.info().Name
+		switch {
+		case i == m.current:
+			pen = pen.Put((draw.Accent | draw.Bold).On(draw.Selected), " "+number+name+" ")
+			continue
+		case width >= c.W:
+			name = ""
+		}
+		if roomy || i != m.current+1 {
+			pen.X++
+		}
+		if m.runs(t.info().Protocol) {
+			pen = pen.Put(draw.Accent, number).Put(draw.Muted, name)
+		} else {
+			pen = pen.Put(draw.Faint, number+name)
+		}
+		if roomy {
+			pen.X++
+		}
+	}
+}
+
+func (m *Model) drawExplanation(c draw.Canvas, about string) {
+	switch {
+	case m.prompt != nil && m.prompt.refusal != "":
+		c.Wrap(draw.Bad, m.prompt.refusal)
+	case m.prompt != nil:
+		c.Text(0, c.H-1, draw.Muted, "enter accepts, esc cancels")
+	case m.message.text != "":
+		c.Wrap(m.message.style|draw.Bold, m.message.text)
+	default:
+		c.Wrap(draw.Muted, about)
+	}
+}
+
+// footerImportance ranks the global keys against a screen's own, which have 5.
+var footerImportance = map[string]int{"?": 9, "q": 8, "F": 7, "space": 6, "n": 4, "x": 3, "c C": 3, "l L": 3, "p": 2, "b": 1}
+
+func (m *Model) drawFooter(c draw.Canvas) {
+	if p := m.prompt; p != nil {
+		question := c.Sub(0, 0, c.W-12, 1)
+		x := question.Text(0, 0, draw.Accent|draw.Bold, p.question+": ")
+		c.At(x, 0).Rest().Input(&p.input)
+		return
+	}
+	var items []item
+	add := func(keys []screen.Key, style draw.Style, importance func(string) int) {
+		for _, key := range keys {
+			if key.Label != "" && !key.Off {
+				items = append(items, item{importance(key.Names), "", keyText(key.Names), style, " " + key.Label})
+			}
+		}
+	}
+	add(m.localKeys(), draw.Info|draw.Bold, func(string) int { return 5 })
+	global := m.globalKeys()
+	if m.dialog != nil || m.viewer.ReadOnly() {
+		global = m.viewKeys()
+	}
+	add(global, draw.Accent|draw.Bold, func(names string) int { return footerImportance[names] })
+	drawItems(c, 2, items)
+}
+
+var keySymbols = map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+// keyText shortens a Key's names for display: "c/C", "↑↓", "1-8".
+func keyText(names string) string {
+	if len(names) > 3 && strings.HasPrefix(digits, names) {
+		return "1-" + names[len(names)-1:]
+	}
+	words, separator := strings.Fields(names), ""
+	for i, word := range words {
+		if words[i] = cmp.Or(keySymbols[word], word); words[i] == word {
+			separator = "/"
+		}
+	}
+	return strings.Join(words, separator)
+}

@@ -1,0 +1,217 @@
+package tui
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"peerscope/tui/draw"
+	"peerscope/tui/live"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+// compare is the screen on which variants race.
+type compare struct {
+	m        *Model
+	cursor   draw.Cursor
+	variants []*record
+}
+
+func (*compare) info() screen.Info {
+	return screen.Info{Name: "Compare", About: "Up to four variants meet the same arrivals and deaths. " +
+		"Add rivals, then press x or L: every key hits them all."}
+}
+
+func (t *compare) requests() []live.Request {
+	requests := make([]live.Request, len(t.m.frame.Variants))
+	for i := range requests {
+		requests[i] = live.Request{Probe: recordProbe{}, Variant: i}
+	}
+	return requests
+}
+
+func (t *compare) update() {
+	var variants []*record
+	for _, request := range t.requests() {
+		if r, ok := t.m.frame.Snapshots[request].(*record); ok {
+			variants = append(variants, r)
+		}
+	}
+	if len(variants) > 0 {
+		t.variants = variants
+	}
+}
+
+// metrics lists those that any variant has a value for, the ones that all have first.
+func (t *compare) metrics() []world.Metric {
+	var shared, others []world.Metric
+	seen := map[string]bool{}
+	for _, v := range t.variants {
+		for _, metric := range v.summary.Metrics {
+			if seen[metric.Name] || metric.Source == "world" && v.idle(metric) {
+				continue
+			}
+			seen[metric.Name] = true
+			if slices.ContainsFunc(t.variants, func(o *record) bool { return !slices.Contains(o.summary.Metrics, metric) }) {
+				others = append(others, metric)
+			} else {
+				shared = append(shared, metric)
+			}
+		}
+	}
+	return append(shared, others...)
+}
+
+func (t *compare) draw(c draw.Canvas) {
+	metrics := t.metrics()
+	if len(metrics) == 0 {
+		c.Pane("Compare", "")
+		return
+	}
+	t.cursor.Move(0, len(metrics))
+	metric := metrics[t.cursor.Index]
+	parts := c.Rows(draw.Flex(1), min(len(metrics)+3, max(c.H*2/5, 4)))
+	var series []draw.Series
+	chartPane := parts[0].Pane(metric.Name, metric.Help)
+	for _, v := range t.variants {
+		series = append(series, draw.Series{Name: v.name, Values: v.past.Tail(chartCycles(chartPane)).Series(metric.Name)})
+	}
+	chart := t.variants[0].past.Tail(chartCycles(chartPane)).Chart(series...)
+	chart.Fine = chartPane.H < 14
+	chartPane.Chart(chart)
+	if len(t.variants) > 1 {
+		t.drawDifferences(parts[1].Pane("Differences", "rates are means over the run's second half"), metrics)
+		return
+	}
+	halves := parts[1].Cols(draw.Flex(1), draw.Flex(1))
+	t.drawDifferences(halves[0].Pane("Summary", ""), metrics)
+	invitation := halves[1].FocusedPane("No rivals yet", "")
+	y := 0
+	for _, key := range t.rivalKeys() {
+		if !key.Off {
+			invitation.Text(0, y, draw.Info|draw.Bold, key.Names)
+			y = invitation.H - invitation.Sub(7, y, invitation.W-7, invitation.H-y).Wrap(draw.Plain, key.Help).H
+		}
+	}
+}
+
+func (t *compare) drawDifferences(c draw.Canvas, metrics []world.Metric) {
+	const nameWidth = 17
+	columns := []draw.Column{{Title: "metric", Width: nameWidth, Grow: true}}
+	width := min(max((c.W-nameWidth-4)/len(t.variants)-2, 6), 28)
+	for i, v := range t.variants {
+		title := fmt.Sprintf("%c %.*s", draw.Marker(i), width-2, v.name)
+		columns = append(columns, draw.Column{Title: title, Style: draw.Hue(i) | draw.Bold, Width: width, Right: true})
+	}
+	c.Table(draw.Table{Columns: columns, Rows: len(metrics), Cursor: &t.cursor, Row: func(row int) []draw.Cell {
+		name := metrics[row].Name
+		first, _ := t.variants[0].summary.Get(name)
+		cells := []draw.Cell{{Text: name}, {Text: draw.Number(first), Style: draw.Bold}}
+		for _, v := range t.variants[1:] {
+			value, _ := v.summary.Get(name)
+			cells = append(cells, draw.Cell{Paint: func(c draw.Canvas) {
+				const changeWidth = 6
+				c.Right(0, draw.Muted, change(first, value))
+				c.Sub(0, 0, c.W-changeWidth, 1).Right(0, draw.Bold, draw.Number(value))
+			}})
+		}
+		return cells
+	}})
+}
+
+// change gives a value's difference from the first variant's in at most five cells.
+func change(first, value float64) string {
+	ratio := value / first
+	switch {
+	case value == first:
+		return "="
+	case math.IsNaN(ratio) || math.IsInf(ratio, 0) || ratio < 0:
+		return ""
+	case ratio >= 1000:
+		return ">×999"
+	case ratio >= 10:
+		return fmt.Sprintf("×%.0f", ratio)
+	case math.Abs(ratio-1) < 0.0995:
+		return fmt.Sprintf("%+.1f%%", 100*(ratio-1))
+	}
+	return fmt.Sprintf("%+.0f%%", 100*(ratio-1))
+}
+
+func (t *compare) keys() []screen.Key {
+	m, alone := t.m, len(t.m.frame.Variants) == 1
+	return slices.Concat(screen.CursorKeys(&t.cursor, len(t.metrics()), "metric"), t.rivalKeys(), screen.Disabled(alone,
+		screen.Key{Names: "d", Label: "drop", Help: "Drop the last rival",
+			Do: do(func() { m.succeeded(m.viewer.Race(m.frame.Variants[:len(m.frame.Variants)-1]...)) })},
+		screen.Key{Names: "v", Label: "view", Help: "Choose the variant that the other screens show and s saves", Do: do(func() {
+			m.variant = (m.variant + 1) % len(m.frame.Variants)
+			m.Say("The other screens now show " + m.frame.Variants[m.variant].Name + ".")
+		})},
+	))
+}
+
+func (t *compare) rivalKeys() []screen.Key {
+	m := t.m
+	return screen.Disabled(len(m.frame.Variants) == live.MaxVariants,
+		screen.Key{Names: "enter", Label: "race", Help: "Race the usual balancers",
+			Off: len(m.frame.Variants) > 1 || m.frame.Settings.Workload.Arrivals == "none", Do: do(t.raceBalancers)},
+		screen.Key{Names: "a", Label: "add preset", Help: "Add a preset's protocols as a rival", Do: do(func() { m.toggle(&rivals{m: m}) })},
+		screen.Key{Names: "e", Label: "add setting", Help: "Add a rival with one setting changed",
+			Do: do(func() { m.toggle(&settings{m: m, forRival: true}) })},
+	)
+}
+
+var usualBalancers = []string{"mycoload", "unbalanced", "ideal", "mycoload-plus"}
+
+func (t *compare) raceBalancers() {
+	own := t.m.frame.Variants[0]
+	var chosen []*world.Scenario
+	for _, name := range usualBalancers {
+		for _, preset := range allPresets() {
+			if preset.Name == name && name != own.Name && len(chosen) < live.MaxVariants-1 {
+				chosen = append(chosen, withProtocolsOf(preset, own))
+			}
+		}
+	}
+	t.m.succeeded(t.m.addRivals(chosen...))
+}
+
+// withProtocolsOf returns the world of s, running a preset's protocols with the preset's settings for them.
+func withProtocolsOf(preset, s *world.Scenario) *world.Scenario {
+	s = s.Clone()
+	s.Name, s.About, s.Protocols = preset.Name, preset.About, preset.Protocols
+	for _, setting := range preset.Settings() {
+		if table, _, _ := strings.Cut(setting.Key, "."); preset.Runs(table) {
+			_ = s.Set(setting.Key, setting.Value()) // the preset's own value is in range
+		}
+	}
+	return s
+}
+
+func (m *Model) addRivals(rivals ...*world.Scenario) error {
+	err := m.viewer.Race(slices.Concat(m.frame.Variants, rivals)...)
+	if err == nil {
+		m.closeDialog()
+	}
+	return err
+}
+
+// rivals is the dialog that picks a preset to race against.
+type rivals struct {
+	m      *Model
+	cursor draw.Cursor
+}
+
+func (d *rivals) draw(c draw.Canvas) {
+	list := allPresets()
+	rows, detail := withDetail(box(c, 90, len(list)+3, "Race against a preset's protocols", "on this world"), 2, list[d.cursor.Index].Name)
+	rows.Table(presetTable(list, &d.cursor))
+	detail.Wrap(draw.Plain, list[d.cursor.Index].About)
+}
+
+func (d *rivals) keys() []screen.Key {
+	m, list := d.m, allPresets()
+	return append(screen.CursorKeys(&d.cursor, len(list), "preset"), screen.Key{Names: "enter", Label: "add", Help: "Add it to the race",
+		Do: do(func() { m.succeeded(m.addRivals(withProtocolsOf(list[d.cursor.Index], m.frame.Variants[0]))) })})
+}

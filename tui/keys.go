@@ -1,0 +1,247 @@
+package tui
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"peerscope/internal/tomlfile"
+	"peerscope/tui/draw"
+	"peerscope/tui/live"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+// aliases apply to keys that nothing else takes.
+var aliases = map[string]string{"h": "left", "j": "down", "k": "up", "=": "+", "_": "-"}
+
+func (m *Model) press(key tea.KeyPressMsg) {
+	name := key.String()
+	switch {
+	case name == "ctrl+c":
+		m.later(tea.Quit)
+	case m.prompt != nil:
+		m.answer(name, key.Text)
+	default:
+		m.message.text = ""
+		keys := slices.Concat(m.localKeys(), m.globalKeys())
+		_ = m.dispatch(keys, name) || m.dispatch(keys, aliases[name])
+	}
+}
+
+func (m *Model) dispatch(keys []screen.Key, name string) bool {
+	for _, key := range keys {
+		if which := slices.Index(strings.Fields(key.Names), name); which >= 0 && !key.Off {
+			key.Do(m, which)
+			return true
+		}
+	}
+	return false
+}
+
+// localKeys returns those of the open dialog or, without one, of the screen.
+func (m *Model) localKeys() []screen.Key {
+	if m.dialog == nil {
+		return m.tabs[m.current].keys()
+	}
+	return append(m.dialog.keys(), screen.Key{Names: "esc", Label: "close", Help: "Close this", Do: do(m.closeDialog)})
+}
+
+func do(action func()) func(screen.UI, int) { return func(screen.UI, int) { action() } }
+
+func (m *Model) globalKeys() []screen.Key {
+	return slices.Concat(m.timeKeys(), m.worldKeys(), m.viewKeys())
+}
+
+func (m *Model) timeKeys() []screen.Key {
+	moving, label := m.frame.Running || m.frame.Target != m.frame.Cycle, "run"
+	if moving {
+		label = "pause"
+	}
+	step := func(cycles int) func(screen.UI, int) { return do(func() { m.succeeded(m.viewer.Step(cycles)) }) }
+	return []screen.Key{
+		{Names: "space", Label: label, Help: "Run or pause", Do: do(func() { m.succeeded(m.viewer.Run(!moving)) })},
+		{Names: "n", Label: "step", Help: "Step one cycle", Do: step(1)},
+		{Names: "b", Label: "back", Help: "Step back; a change made there starts a new future", Do: step(-1)},
+		{Names: "g", Help: "Go to a cycle, or +N or -N from here", Do: do(m.askCycle)},
+		{Names: "- +", Label: "speed", Help: "Slower or faster", Do: m.changeSpeed},
+		{Names: "w", Help: "Pause when a metric crosses a value", Do: do(func() { m.askAlarm("") })},
+		{Names: "ctrl+r", Help: "Start again from the beginning", Do: do(func() { m.succeeded(m.viewer.Load(m.frame.Variants...)) })},
+	}
+}
+
+func (m *Model) worldKeys() []screen.Key {
+	return []screen.Key{
+		{Names: "c C", Label: "churn", Help: "Less or more churn", Do: m.changeChurn},
+		{Names: "l L", Label: "load", Help: "Less or more load", Do: m.changeLoad},
+		{Names: "x", Label: "disrupt", Help: "Disrupt: replace half the peers", Do: do(m.disrupt)},
+		{Names: "X", Help: "Choose a disruption: crash, attack, partition, heal", Do: do(func() { m.toggle(&disruptions{m: m}) })},
+		{Names: "p", Label: "protocols", Help: "Choose protocols and presets", Do: do(func() { m.toggle(newChooser(m)) })},
+		{Names: "o", Label: "settings", Help: "Change any setting", Do: do(func() { m.toggle(newSettings(m)) })},
+		{Names: "s", Label: "save", Help: "Save the run as a scenario file", Do: do(m.save)},
+	}
+}
+
+func (m *Model) viewKeys() []screen.Key {
+	show := func(i int) { m.current, m.dialog = (i+len(m.tabs))%len(m.tabs), nil }
+	fork := "fork"
+	if m.viewer != m.home {
+		fork = "rejoin"
+	}
+	return []screen.Key{
+		{Names: digits[:2*min(len(m.tabs), 9)-1], Help: "Show that screen", Do: func(_ screen.UI, which int) { show(which) }},
+		{Names: "tab shift+tab", Help: "Next or previous screen", Do: func(_ screen.UI, which int) { show(m.current - screen.Sign(which)) }},
+		{Names: "F", Label: fork, Help: "In a classroom, take a private copy, or go back", Off: m.options.Fork == nil, Do: do(m.toggleFork)},
+		{Names: "ctrl+t", Help: "Swap light and dark colours", Do: do(m.look.swapLightAndDark)},
+		{Names: "ctrl+b", Help: "Draw with or without braille", Do: do(func() { m.look.plain = !m.look.plain })},
+		{Names: "?", Label: "help", Help: "Show the keys", Do: do(func() { m.toggle(&help{m: m}) })},
+		{Names: "q", Label: "quit", Help: "Quit", Do: do(func() { m.later(tea.Quit) })},
+	}
+}
+
+const digits = "1 2 3 4 5 6 7 8 9"
+
+var (
+	speeds = []int{1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, live.Unlimited}
+	churns = []float64{0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.8, 1}
+)
+
+// neighbour returns the step below v, if which is 0, or above it, and stops at the ends.
+func neighbour[T int | float64](steps []T, v T, which int) T {
+	i, exact := slices.BinarySearch(steps, v)
+	if which == 0 {
+		i--
+	} else if exact {
+		i++
+	}
+	return steps[max(min(i, len(steps)-1), 0)]
+}
+
+func (m *Model) changeSpeed(_ screen.UI, which int) {
+	if m.succeeded(m.viewer.SetSpeed(neighbour(speeds, m.frame.Speed, which))) {
+		m.Say("speed " + speedText(m.viewer.Frame().Speed))
+	}
+}
+
+func speedText(speed int) string {
+	if speed == live.Unlimited {
+		return "unlimited"
+	}
+	return draw.Count(speed) + "/s"
+}
+
+func (m *Model) changeChurn(_ screen.UI, which int) {
+	m.adjust("churn.rate", m.frame.Settings.Churn.Rate, neighbour(churns, m.frame.Settings.Churn.Rate, which))
+}
+
+func (m *Model) changeLoad(_ screen.UI, which int) {
+	load := m.frame.Settings.Load
+	m.adjust("load", load, max(math.Round(load*1000+100*float64(screen.Sign(which)))/1000, 0))
+}
+
+func (m *Model) adjust(key string, from, to float64) {
+	if to != from {
+		m.Send(world.Event{Do: "set", Key: key, Value: to})
+	}
+}
+
+func (m *Model) disrupt() {
+	if m.frame.Ready && m.frame.Peers == 0 {
+		m.Say("Nobody is left to replace. X can add newcomers.")
+		return
+	}
+	m.Send(world.Event{Do: "replace", Fraction: 0.5})
+}
+
+func (m *Model) askCycle() {
+	m.Ask("Go to cycle", "", func(text string) error {
+		const last = 1_000_000_000
+		cycle, err := strconv.Atoi(strings.ReplaceAll(text, ",", ""))
+		if err != nil || cycle > last || cycle < -last {
+			return errors.New("type a cycle up to 1,000,000,000, such as 250, +100 or -10")
+		}
+		if text[0] == '+' || text[0] == '-' {
+			return m.viewer.Step(cycle)
+		}
+		return m.viewer.Jump(cycle)
+	})
+}
+
+// askAlarm asks for a level of a metric or, without one, for both.
+func (m *Model) askAlarm(metric string) {
+	alarm, question, initial := m.frame.Alarm, "Pause when "+metric+" crosses", ""
+	if metric == "" {
+		question = "Pause at metric and value (rto 0.9), or never if empty"
+		if alarm.Metric != "" {
+			initial = alarm.Metric + " " + strconv.FormatFloat(alarm.Level, 'g', -1, 64)
+		}
+	}
+	m.Ask(question, initial, func(text string) (err error) {
+		alarm.Metric = ""
+		if text != "" {
+			alarm.Metric, alarm.Level, err = parseAlarm(metric+" "+text, m.frame.Metrics)
+		}
+		if err != nil {
+			return err
+		}
+		return m.viewer.SetAlarm(alarm)
+	})
+}
+
+func parseAlarm(text string, metrics []world.Metric) (metric string, level float64, err error) {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" <>=", r) })
+	if len(words) != 2 {
+		return "", 0, errors.New("type a metric and a value, such as rto 0.9")
+	}
+	var names []string
+	for _, m := range metrics {
+		names = append(names, m.Name)
+	}
+	if !slices.Contains(names, words[0]) {
+		return "", 0, tomlfile.Unknown("metric", words[0], names)
+	}
+	level, err = parseNumber(words[1])
+	return words[0], level, err
+}
+
+// parseNumber reads 0.25 or 25%.
+func parseNumber(text string) (float64, error) {
+	if percent, ok := strings.CutSuffix(text, "%"); ok {
+		text = strings.TrimSpace(percent) + "e-2"
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+		return 0, errors.New("type a number, such as 0.25 or 25%")
+	}
+	return v, nil
+}
+
+// A prompt reads a line of text in place of the footer.
+type prompt struct {
+	question string
+	input    draw.Input
+	answer   func(text string) error
+	refusal  string
+}
+
+func (m *Model) answer(key, text string) {
+	p := m.prompt
+	p.refusal = ""
+	switch {
+	case key == "esc":
+		m.prompt = nil
+	case key == "enter":
+		m.prompt = nil // the answer may ask another question
+		if err := p.answer(strings.TrimSpace(p.input.String())); err != nil {
+			m.prompt, p.refusal = p, m.explain(err)
+		}
+	case text != "":
+		p.input.Insert(text)
+	default:
+		p.input.Edit(key)
+	}
+}

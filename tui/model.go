@@ -1,0 +1,220 @@
+// Package tui is the terminal interface: a bubbletea model that shows a live
+// session through a row of screens.
+package tui
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+
+	"peerscope/tui/draw"
+	"peerscope/tui/live"
+	"peerscope/tui/screen"
+	"peerscope/tui/screens"
+	"peerscope/world"
+)
+
+// Options adapt the interface to where it is shown.
+type Options struct {
+	// Save stores a run's scenario file and says where. If it is nil, the file
+	// goes to the terminal's clipboard.
+	Save func(name string, file []byte) (where string, err error)
+	// Role, if set, stands in the header with the number of viewers.
+	Role string
+	// Fork, if set, lets the user play with a private copy of the session, under these limits.
+	Fork *live.Options
+	// FrameGap, if set, gives the least time between the session's frames. Keys do not wait for it.
+	FrameGap func() time.Duration
+}
+
+// Model is one user's interface. Close it when its program has ended.
+type Model struct {
+	options Options
+	home    *live.Viewer
+	viewer  *live.Viewer // home, or the viewer of a fork
+	frame   live.Frame
+
+	tabs    []tab
+	current int
+	variant int // of a race, which the screens show
+	dialog  dialog
+	prompt  *prompt
+	message message
+	notices int  // of the session's, already shown
+	started bool // a world has been shown
+
+	width, height int
+	look          look
+	cells         draw.Frame
+	commands      []tea.Cmd // for Update to return
+}
+
+// A message replaces the screen's explanation for a few seconds.
+type message struct {
+	text   string
+	style  draw.Style
+	serial int
+}
+
+type (
+	frameMsg   struct{ from *live.Viewer }
+	expiredMsg struct{ serial int }
+)
+
+const messageTime = 4 * time.Second
+
+// New returns an interface that shows a viewer's session.
+func New(viewer *live.Viewer, options Options) *Model {
+	m := &Model{options: options, home: viewer, viewer: viewer, frame: viewer.Frame()}
+	m.notices = m.frame.Notices
+	if !m.frame.Ready {
+		m.notices = 0
+	}
+	m.tabs = newTabs(m, screens.All())
+	m.watch()
+	return m
+}
+
+// Close leaves the session, and ends the private copy if there is one.
+func (m *Model) Close() {
+	m.closeFork()
+	m.home.Leave()
+}
+
+// Init implements tea.Model.
+func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.awaitFrame()) }
+
+func (m *Model) awaitFrame() tea.Cmd {
+	viewer, gap := m.viewer, m.options.FrameGap
+	return func() tea.Msg {
+		if gap != nil {
+			time.Sleep(gap())
+		}
+		if !viewer.Wait() {
+			return nil
+		}
+		return frameMsg{viewer}
+	}
+}
+
+// Update implements tea.Model.
+func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	switch msg := msg.(type) {
+	case frameMsg:
+		if msg.from == m.viewer {
+			m.later(m.awaitFrame())
+		}
+	case tea.KeyPressMsg:
+		m.press(msg)
+	case tea.PasteMsg:
+		if m.prompt != nil {
+			m.prompt.input.Insert(msg.Content)
+		}
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.EnvMsg:
+		m.look.readEnvironment(msg.Getenv)
+	case tea.BackgroundColorMsg:
+		m.look.lightBackground = !msg.IsDark()
+	case tea.ColorProfileMsg:
+		m.look.colourless = msg.Profile <= colorprofile.ASCII
+	case expiredMsg:
+		if msg.serial == m.message.serial {
+			m.message.text = ""
+		}
+	case recordedMsg:
+		m.store(msg)
+	}
+	m.refresh()
+	commands := m.commands
+	m.commands = nil
+	return m, tea.Batch(commands...)
+}
+
+func (m *Model) later(command tea.Cmd) { m.commands = append(m.commands, command) }
+
+// refresh takes the session's latest frame.
+func (m *Model) refresh() {
+	m.frame = m.viewer.Frame()
+	m.variant = min(m.variant, len(m.frame.Variants)-1)
+	m.started = m.started || m.frame.Ready && m.frame.Err == nil
+	if m.frame.Err != nil && !m.started {
+		m.later(tea.Quit)
+	}
+	if m.frame.Notices != m.notices {
+		// A notice stays until the next key, since the user may have looked away.
+		m.notices = m.frame.Notices
+		m.message = message{m.frame.Notice, draw.Warn, m.message.serial + 1}
+	}
+	for _, t := range m.tabs {
+		t.update()
+	}
+	m.watch()
+}
+
+func (m *Model) watch() {
+	var standby []live.Request
+	for i, t := range m.tabs {
+		if i != m.current {
+			standby = append(standby, t.requests()...)
+		}
+	}
+	m.viewer.Watch(m.tabs[m.current].requests(), standby)
+}
+
+// View implements tea.Model.
+func (m *Model) View() tea.View {
+	m.draw(m.cells.Reset(m.width, m.height))
+	m.watch() // a view may fit its query to the room that it was given
+	view := tea.NewView(m.cells.Render(m.look.theme()))
+	view.AltScreen = true
+	return view
+}
+
+// Say implements screen.UI.
+func (m *Model) Say(text string) { m.show(text, draw.Accent) }
+
+func (m *Model) show(text string, style draw.Style) {
+	m.message = message{text, style, m.message.serial + 1}
+	expired := expiredMsg{m.message.serial}
+	m.later(tea.Tick(messageTime, func(time.Time) tea.Msg { return expired }))
+}
+
+// succeeded shows an error, if there is one.
+func (m *Model) succeeded(err error) bool {
+	if err != nil {
+		m.show(m.explain(err), draw.Bad)
+	}
+	return err == nil
+}
+
+// Send implements screen.UI.
+func (m *Model) Send(events ...world.Event) {
+	for _, e := range events {
+		if !m.succeeded(m.send(e)) {
+			return
+		}
+	}
+}
+
+func (m *Model) send(e world.Event) error {
+	if err := m.viewer.Send(e); err != nil {
+		return err
+	}
+	text := screen.Describe(e)
+	if m.frame.Furthest > m.frame.Cycle {
+		text += "; a new future starts here"
+	}
+	m.Say(text)
+	return nil
+}
+
+// Pause implements screen.UI.
+func (m *Model) Pause() { _ = m.viewer.Run(false) } // a viewer who may not simply sees it run on
+
+// Ask implements screen.UI.
+func (m *Model) Ask(question, initial string, answer func(string) error) {
+	m.prompt = &prompt{question: question, answer: answer}
+	m.prompt.input.Offer(initial)
+}

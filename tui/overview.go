@@ -1,0 +1,193 @@
+package tui
+
+import (
+	"slices"
+
+	"peerscope/tui/draw"
+	"peerscope/tui/live"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+// overview is the first screen: a pane for each protocol that runs, as many as fit.
+type overview struct {
+	recordTab
+	panes []*screenTab
+	// known holds the protocols that have a screen, or whose work the world's own panes show.
+	known []string
+}
+
+func newOverview(m *Model, protocols []screen.Screen) *overview {
+	o := &overview{recordTab: recordTab{m: m}, known: []string{"myconet", "dimexchange"}}
+	for _, s := range protocols {
+		info := s.Info()
+		if info.Pane != nil {
+			o.panes = append(o.panes, newScreenTab(m, info.Pane))
+		}
+		o.known = append(o.known, info.Protocol)
+	}
+	return o
+}
+
+func (*overview) info() screen.Info {
+	return screen.Info{Name: "Overview", About: "One population runs every protocol. Press x to replace half of it and watch."}
+}
+
+func (*overview) keys() []screen.Key { return nil }
+
+func (o *overview) requests() []live.Request {
+	requests := o.recordTab.requests()
+	for _, pane := range o.panes {
+		requests = append(requests, pane.requests()...)
+	}
+	return requests
+}
+
+func (o *overview) update() {
+	o.recordTab.update()
+	for _, pane := range o.panes {
+		pane.update()
+	}
+}
+
+// painters lists the panes, the most important first.
+func (o *overview) painters() []func(draw.Canvas) {
+	var first, own, last []func(draw.Canvas)
+	r := o.record
+	for _, name := range o.m.frame.Variants[o.m.variant].Protocols {
+		generic := func(c draw.Canvas) { r.drawProtocol(c, name) }
+		switch {
+		case !slices.Contains(o.known, name):
+			first = append(first, generic)
+		case name != "myconet" && name != "dimexchange" &&
+			!slices.ContainsFunc(o.panes, func(p *screenTab) bool { return p.about.Protocol == name }):
+			last = append(last, generic)
+		}
+	}
+	if r.requests {
+		first = append(first, r.drawOptimality)
+	}
+	for _, pane := range o.panes {
+		if name := pane.about.Protocol; o.m.runs(name) && (name != "" || r.requests || r.overlay) {
+			own = append(own, pane.draw)
+		}
+	}
+	all := slices.Concat(first, own, last)
+	if len(all) < 2 {
+		all = append(all, func(c draw.Canvas) { r.drawProtocol(c, "world") })
+	}
+	return all
+}
+
+func (o *overview) draw(c draw.Canvas) {
+	if o.record == nil {
+		c.Pane("", "")
+		return
+	}
+	painters := o.painters()
+	for i, place := range arrange(c, len(painters)) {
+		painters[i](place)
+	}
+}
+
+// arrange gives places to as many of n panes as fit.
+func arrange(c draw.Canvas, n int) []draw.Canvas {
+	const paneWidth, paneHeight = 39, 7
+	half := []int{draw.Flex(1), draw.Flex(1)}
+	across, down := max(c.W/paneWidth, 1), max(c.H/paneHeight, 1)
+	switch {
+	case across == 1 || down == 1:
+		if down == 1 {
+			return c.Cols(slices.Repeat(half[:1], min(n, across))...)
+		}
+		return c.Rows(slices.Repeat(half[:1], min(n, down))...)
+	case n <= 2:
+		return c.Cols(half[:n]...)
+	}
+	rows := c.Rows(draw.Flex(11), draw.Flex(9))
+	places := rows[0].Cols(half...)
+	below := min(n-2, max(c.W/50, 2))
+	places = append(places, rows[1].Cols(slices.Repeat(half[:1], below)...)...)
+	// Panes left over share the last place, if it is high enough.
+	if last := len(places) - 1; n > len(places) && rows[1].H >= 2*paneHeight {
+		places = append(places[:last], places[last].Rows(half...)...)
+	}
+	return places
+}
+
+func (r *record) drawOptimality(c draw.Canvas) {
+	rto := r.past.Tail(1).Latest("rto")
+	grade := draw.Grade(rto, 0.9, 0.6) | draw.Bold
+	const title = "Response time optimality"
+	inside := c.Pane(title, "")
+	if inside.H >= 16 && inside.W >= 60 {
+		parts := inside.Rows(4, draw.Flex(1), 4)
+		r.drawHeadline(parts[0], rto, grade)
+		inside = parts[1]
+		for i, half := range parts[2].Below(1).Cols(draw.Flex(1), 3, draw.Flex(1)) {
+			if i != 1 {
+				r.drawMessages(half, i/2)
+			}
+		}
+	} else {
+		c.Inset(1, 0).Text(draw.Width(title)+2, 0, grade, draw.Fixed(rto, 2)+" ")
+		parts := inside.Rows(draw.Flex(1), 1)
+		inside = parts[0]
+		halves := parts[1].Cols(draw.Flex(1), 1, draw.Flex(1))
+		r.drawMessages(halves[0], 0)
+		r.drawMessages(halves[2], 1)
+	}
+	past := r.past.Tail(chartCycles(inside))
+	chart := past.Chart(draw.Series{Values: past.Series("rto")})
+	chart.Max = 1
+	inside.Chart(chart)
+}
+
+func (r *record) drawHeadline(c draw.Canvas, rto float64, grade draw.Style) {
+	x := c.Big(0, 0, grade, draw.Fixed(rto, 2)) + 2
+	columns := c.Sub(x, 0, c.W-x, 3).Cols(draw.Flex(1), 2, 27)
+	columns[0].Wrap(draw.Muted, "1.00 is as fast as one shared queue with everyone's capacity.")
+	mean, _ := r.summary.Get("response_mean")
+	p99, _ := r.summary.Get("response_p99")
+	columns[2].Facts(
+		draw.Fact{Label: "response", Value: draw.Number(mean) + " cycles", Style: draw.Bold},
+		draw.Fact{Label: "slowest 1%", Value: draw.Number(p99) + " cycles", Style: draw.Bold},
+		draw.Fact{Label: "queued, lost", Value: draw.Number(r.past.Latest("requests_queued")) + ", " + draw.Number(r.past.Latest("requests_lost")), Style: draw.Bold},
+	)
+}
+
+var messageKinds = [...]struct {
+	label, metric string
+	style         draw.Style
+}{{"topology", "topology_msgs", draw.Info}, {"balancing", "balance_msgs", draw.Hue(6)}}
+
+// drawMessages gives the mean of the last ten cycles, as bursts make single ones jump.
+func (r *record) drawMessages(c draw.Canvas, which int) {
+	kind := messageKinds[which]
+	values := r.past.Tail(c.W).Series(kind.metric)
+	last, mean := values[max(len(values)-10, 0):], 0.0
+	for _, v := range last {
+		mean += v
+	}
+	pen := c.At(0, 0).Put(draw.Muted, kind.label+" ").Put(kind.style|draw.Bold, draw.Fixed(mean/float64(len(last)), 1))
+	if c.H == 1 {
+		pen.Put(draw.Plain, " ").Rest().Sparkline(kind.style.Dim(), values)
+		return
+	}
+	pen.Put(draw.Muted, " messages per peer")
+	c.Below(1).Sparkline(kind.style.Dim(), values)
+}
+
+// drawProtocol is the pane for a protocol that brings none: its metrics, the first as a chart if there is room.
+func (r *record) drawProtocol(c draw.Canvas, name string) {
+	metrics := slices.DeleteFunc(slices.Clone(r.summary.Metrics), func(m world.Metric) bool { return m.Source != name || r.idle(m) })
+	if len(metrics) == 0 {
+		c.Pane(name, "").Notice("No metrics", name+" runs, but measures nothing.")
+		return
+	}
+	inside := c.Pane(name, "")
+	table := r.table(metrics[:min(len(metrics), inside.H)], name+"_")
+	if rest := inside.Table(table); rest.H >= 6 {
+		r.drawChart(rest.Below(rest.H/12).Heading(metrics[0].Name), metrics[0])
+	}
+}
