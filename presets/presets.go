@@ -52,7 +52,7 @@ func Load(nameOrPath string) (*world.Scenario, error) {
 	if slices.Contains(Names(), strings.ToLower(nameOrPath)) {
 		return Get(nameOrPath)
 	}
-	data, err := readLimited(nameOrPath)
+	data, err := ReadFile(nameOrPath)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(nameOrPath, `./\`) {
 		return nil, tomlfile.Unknown("preset or file", nameOrPath, Names())
 	}
@@ -62,7 +62,8 @@ func Load(nameOrPath string) (*world.Scenario, error) {
 	return world.ParseScenario(nameOrPath, data, Get)
 }
 
-func readLimited(path string) ([]byte, error) {
+// ReadFile reads a file that a user named, and refuses one above MaxFileBytes.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"peerscope/colba/alloc"
+	"peerscope/internal/parallel"
+	"peerscope/internal/table"
+	"peerscope/presets"
+)
+
+func init() { register(planCommand) }
+
+const maxEffort = 10000
+
+func planCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan FILE",
+		Short: "Divide your services' instances among their request chains",
+		Long: `Divide each service's instances among the chains that use it, so that every
+chain's mean response stays below its bound. If that cannot be done, say why,
+and which further instances would do.
+
+FILE is TOML. Times are seconds or carry a unit; rates are per second.
+
+  services = [{ name = "web", instances = 6 }, { name = "db", instances = 9 }]
+
+  [[chains]]
+  name = "checkout"
+  arrival_rate = 120
+  worst_response = "250ms"
+  steps = [{ service = "web", service_time = "20ms" }, { service = "db", service_time = 0.045 }]`,
+		Example: "  peerscope plan examples/shop.plan.toml\n  peerscope plan services.toml --format json",
+		Args:    arguments(1, 1),
+	}
+	out := formatFlag(cmd)
+	effort := cmd.Flags().Float64("effort", 1, "search `N` times as long for a proof; 1 is about a tenth of a second")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !(*effort > 0 && *effort <= maxEffort) {
+			return fmt.Errorf("--effort must be above 0 and at most %d, not %g", maxEffort, *effort)
+		}
+		data, err := presets.ReadFile(args[0])
+		if err != nil {
+			return err
+		}
+		problem, err := parsePlan(args[0], data)
+		if err != nil {
+			return err
+		}
+		p, err := makePlan(cmd.Context(), problem, *effort)
+		if err != nil {
+			return err
+		}
+		if err := out.print(result{Rows: p.rows(), Text: p.writeText, JSON: p.json()}); err != nil {
+			return err
+		}
+		switch p.Status {
+		case alloc.Infeasible:
+			return failed(errors.New("no plan meets every bound"))
+		case alloc.Unknown:
+			return failed(errors.New("no plan was found, and none is ruled out; try a higher --effort"))
+		}
+		return nil
+	}
+	return cmd
+}
+
+// plan is a problem and all that the command says about it.
+type plan struct {
+	*alloc.Problem
+	alloc.Solution
+	growth    float64
+	diagnosis alloc.Diagnosis // if there is no allocation
+}
+
+// makePlan returns at once on Ctrl-C, and leaves the search to end with the process.
+func makePlan(ctx context.Context, problem *alloc.Problem, effort float64) (*plan, error) {
+	p, done := &plan{Problem: problem}, make(chan error, 1)
+	go func() {
+		done <- parallel.Protect(func() error {
+			p.Solution, p.growth = alloc.Solve(problem, effort), alloc.Growth(problem, effort)
+			if p.Allocation == nil {
+				p.diagnosis, p.growth = alloc.Diagnose(problem, effort), min(p.growth, -0.001)
+			} else {
+				p.growth = max(p.growth, p.headroom())
+			}
+			return nil
+		})
+	}()
+	select {
+	case err := <-done:
+		return p, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// headroom is the share by which all traffic can grow on this allocation.
+func (p *plan) headroom() float64 {
+	least := math.Inf(1)
+	for i, c := range p.Chains {
+		least = min(least, c.Headroom(p.Allocation[i]))
+	}
+	return least
+}
+
+// rows has a row for each step of a plan or, if there is none, for each service.
+func (p *plan) rows() *table.Table {
+	if p.Allocation == nil {
+		return p.serviceRows()
+	}
+	t := table.New("chain", "service", "instances", "utilization", "step_response", "chain_response", "worst_response", "headroom")
+	for i, c := range p.Chains {
+		counts := p.Allocation[i]
+		response, headroom := c.Response(counts), c.Headroom(counts)
+		for j, s := range c.Steps {
+			load := c.Rate * s.Time
+			t.Add(c.Name, p.Services[s.Service].Name, counts[j], load/float64(counts[j]),
+				alloc.StepResponse(s.Time, load, counts[j]), response, c.Bound, headroom)
+		}
+	}
+	return t
+}
+
+func (p *plan) serviceRows() *table.Table {
+	t := table.New("service", "instances", "busy", "utilization", "least_stable", "add")
+	least := p.LeastInstances()
+	for i, load := range p.Loads() {
+		s, add := p.Services[i], 0
+		if p.Allocation == nil {
+			add = p.diagnosis.Extra[i]
+		}
+		t.Add(s.Name, s.Instances, load, load/float64(s.Instances), least[i], add)
+	}
+	return t
+}
+
+func (p *plan) json() table.Object {
+	var o table.Object
+	o.Set("status", string(p.Status))
+	o.Set("objective", p.Solution.Objective)
+	o.Set("relaxed_objective", p.Relaxed)
+	o.Set("gap", p.Relaxed-p.Solution.Objective)
+	o.Set("upper_bound", p.Ceiling)
+	o.Set("replanned_headroom", p.growth)
+	o.Set("services", p.serviceRows())
+	if p.Allocation == nil {
+		o.Set("allocation", nil)
+		o.Set("causes", p.causes())
+		return o
+	}
+	var allocation table.Object
+	chains := table.New("chain", "arrival_rate", "response", "worst_response", "headroom")
+	for i, c := range p.Chains {
+		var counts table.Object
+		for j, s := range c.Steps {
+			counts.Set(p.Services[s.Service].Name, p.Allocation[i][j])
+		}
+		allocation.Set(c.Name, counts)
+		chains.Add(c.Name, c.Rate, c.Response(p.Allocation[i]), c.Bound, c.Headroom(p.Allocation[i]))
+	}
+	o.Set("allocation", allocation)
+	o.Set("headroom", p.headroom())
+	o.Set("chains", chains)
+	return o
+}

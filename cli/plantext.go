@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"peerscope/colba/alloc"
+	"peerscope/internal/table"
+)
+
+// planPage collects paragraphs and tables with an empty line between them.
+type planPage struct{ bytes.Buffer }
+
+func (p *planPage) say(format string, args ...any) {
+	fmt.Fprintf(p, "%s\n\n", ansi.Wordwrap(table.Printable(fmt.Sprintf(format, args...)), 79, ""))
+}
+
+func (p *planPage) show(t *table.Table) {
+	_ = t.WriteText(p) // a buffer takes everything
+	p.WriteByte('\n')
+}
+
+func (p *plan) writeText(w io.Writer) error {
+	var page planPage
+	if p.Allocation != nil {
+		p.describe(&page)
+	} else {
+		p.explain(&page)
+	}
+	_, err := w.Write(page.Bytes()[:page.Len()-1])
+	return err
+}
+
+func (p *plan) describe(page *planPage) {
+	objective := p.Solution.Objective
+	if p.Status == alloc.Optimal {
+		page.say("Status: optimal. Every chain meets its bound, and no plan is better.")
+	} else {
+		page.say("Status: feasible. Every chain meets its bound. No plan's objective is more than %.2g higher; "+
+			"a higher --effort may close that gap.", p.Ceiling-objective)
+	}
+	chains := table.New("chain", "requests/s", "response", "bound", "of bound", "headroom")
+	steps := table.New("chain", "service", "instances", "utilization", "response")
+	for i, c := range p.Chains {
+		counts := p.Allocation[i]
+		response := c.Response(counts)
+		chains.Add(c.Name, c.Rate, planTime(response), planTime(c.Bound), planShare(response/c.Bound), "+"+planShare(c.Headroom(counts)))
+		for j, s := range c.Steps {
+			load := c.Rate * s.Time
+			steps.Add(c.Name, p.Services[s.Service].Name, counts[j],
+				planShare(load/float64(counts[j])), planTime(alloc.StepResponse(s.Time, load, counts[j])))
+		}
+	}
+	page.show(chains)
+	page.show(steps)
+	page.show(p.serviceText())
+	page.say("Headroom: all traffic can grow by %s on this plan, and by %s if the instances are divided anew.",
+		planShare(p.headroom()), planShare(p.growth))
+	page.say("Objective: %.6g. With fractions of instances it would be %.6g, a gap of %.2g.",
+		objective, p.Relaxed, max(0, p.Relaxed-objective))
+}
+
+func (p *plan) explain(page *planPage) {
+	if p.Status == alloc.Infeasible {
+		page.say("Status: infeasible. No division of these instances meets every bound.")
+	} else {
+		page.say("Status: unknown. The search found neither a plan nor a proof that there is none.")
+	}
+	for _, cause := range p.causes() {
+		page.say("%s", cause)
+	}
+	var additions []string
+	for s, extra := range p.diagnosis.Extra {
+		if extra > 0 {
+			additions = append(additions, fmt.Sprintf("%d more of %s", extra, p.Services[s].Name))
+		}
+	}
+	switch {
+	case len(additions) == 0:
+	case len(p.diagnosis.TooSlow) > 0:
+		page.say("The rest would work with %s.", inWords(additions))
+	case p.growth > -1:
+		page.say("It would work with %s, or with %.1f%% less traffic.", inWords(additions), math.Ceil(-1000*p.growth)/10)
+	default:
+		page.say("It would work with %s.", inWords(additions))
+	}
+	page.show(p.serviceText())
+}
+
+func (p *plan) serviceText() *table.Table {
+	t := p.serviceRows()
+	t.Columns[4] = "least stable"
+	for _, row := range t.Rows {
+		row[3] = planShare(row[3].(float64))
+	}
+	if p.Allocation != nil {
+		t.Columns = t.Columns[:4]
+		for i, row := range t.Rows {
+			t.Rows[i] = row[:4]
+		}
+	}
+	return t
+}
+
+// causes words the diagnosis, a sentence or two for each cause.
+func (p *plan) causes() []string {
+	causes := []string{}
+	for _, i := range p.diagnosis.TooSlow {
+		c := p.Chains[i]
+		causes = append(causes, fmt.Sprintf("Chain %s takes %s with no queueing, and its bound is %s. "+
+			"No number of instances helps: raise the bound or speed up a step.", c.Name, planTime(c.BareTime()), planTime(c.Bound)))
+	}
+	loads, least, users := p.Loads(), p.LeastInstances(), make([][]string, len(p.Services))
+	for _, c := range p.Chains {
+		for _, s := range c.Steps {
+			users[s.Service] = append(users[s.Service], c.Name)
+		}
+	}
+	for _, i := range p.diagnosis.Short {
+		s := p.Services[i]
+		causes = append(causes, fmt.Sprintf("Service %s needs at least %d instances and has %d. The traffic of %s keeps %s busy, "+
+			"and each chain needs whole instances with time to spare.", s.Name, least[i], s.Instances, inWords(users[i]), table.Text(loads[i])))
+	}
+	for _, group := range p.diagnosis.Conflicts {
+		causes = append(causes, p.conflictText(group))
+	}
+	return causes
+}
+
+func (p *plan) conflictText(group []int) string {
+	var chains, services []string
+	for _, i := range group {
+		chains = append(chains, p.Chains[i].Name)
+		for _, s := range p.Chains[i].Steps {
+			services = append(services, p.Services[s.Service].Name)
+		}
+	}
+	slices.Sort(services)
+	text := "Chains " + inWords(chains) + " cannot all meet their bounds"
+	if len(group) == 1 {
+		text = "Chain " + chains[0] + " cannot meet its bound"
+	}
+	text += " on the instances of " + inWords(slices.Compact(services))
+	if len(group) < len(p.Chains) {
+		text += ", even if the other chains keep only enough to be stable"
+	}
+	return text + "."
+}
+
+// inWords joins names as a sentence does, and cuts a long list short.
+func inWords(names []string) string {
+	const most = 12
+	if len(names) > most+1 {
+		names = append(names[:most:most], fmt.Sprint(len(names)-most, " others"))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return names[0]
+}
+
+// planFigure is a number with its unit. Unlike a string, a table sets it to the right.
+type planFigure string
+
+func planTime(seconds float64) planFigure {
+	value, unit := seconds, "s"
+	if seconds < 1 {
+		value, unit = 1000*seconds, "ms"
+	}
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.4g", value), 64)
+	return planFigure(strconv.FormatFloat(rounded, 'f', -1, 64) + unit)
+}
+
+func planShare(share float64) planFigure {
+	if math.IsInf(share, 0) || math.IsNaN(share) {
+		return "-"
+	}
+	if share < 1 {
+		share = min(share, 0.999) // 99.97% of a bound must not read as all of it
+	}
+	return planFigure(fmt.Sprintf("%.1f%%", 100*share))
+}
