@@ -1,11 +1,14 @@
 package presets
 
 import (
+	"peerscope/dimexchange"
+	"peerscope/myconet"
 	"peerscope/world"
 )
 
 // The built-in protocols, in the order in which they step: myconet,
 // dimexchange, chord, tickets, vservers, colba.
 func init() {
-	world.Register()
+	world.Register(myconet.Spec)
+	world.Register(dimexchange.Spec)
 }

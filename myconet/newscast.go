@@ -1,0 +1,188 @@
+package myconet
+
+import (
+	"slices"
+
+	"peerscope/world"
+)
+
+// entry is what gossip says of a peer. From the top bit down: the cycle in
+// which the peer issued it (8 bits, wrapping), a random tie-break (7), its role
+// (2), its type (16) and its name (31). Within 256 cycles, the fresher of two
+// entries is the larger once the clock is subtracted.
+type entry uint64
+
+const (
+	typeShift  = 31
+	roleShift  = 47
+	tieShift   = 49
+	cycleShift = 56
+)
+
+func (e entry) peer() world.Peer { return world.Peer(e & (1<<typeShift - 1)) }
+func (e entry) kind() int        { return int(uint16(e >> typeShift)) }
+func (e entry) role() world.Role { return world.Role(e >> roleShift & 3) }
+
+const (
+	maxCache      = 64
+	firstContacts = 4
+	// One exchange in oldContactOdds goes to the peer's first contact. Caches
+	// forget the far side of a partition; first contacts bring it back.
+	oldContactOdds = 64
+)
+
+// newscast is the peer sampling service: each peer swaps caches with a random
+// entry of its own, and both keep the freshest entries.
+type newscast struct {
+	w       *world.World
+	net     *world.Net
+	rand    *world.Rand
+	size    int
+	entries []entry // size for each slot, freshest first
+	members []member
+
+	// seen marks the peers already taken by the merge numbered pass. It is
+	// indexed by slot modulo its length, so above 4,096 peers one entry in
+	// about 400 is mistaken for a duplicate and left out.
+	seen [4096]uint32
+	pass uint32
+}
+
+type member struct {
+	oldContact world.Peer
+	count      int32
+}
+
+func newNewscast(w *world.World, size int) newscast {
+	return newscast{
+		w: w, net: w.TopologyNet(), rand: w.Stream("newscast"), size: size,
+		entries: make([]entry, w.Slots()*size), members: make([]member, w.Slots()),
+	}
+}
+
+func (n *newscast) cache(p world.Peer) []entry {
+	slot := p.Slot()
+	return n.entries[slot*n.size:][:n.members[slot].count]
+}
+
+// issue returns a peer's own entry, as of now.
+func (n *newscast) issue(p world.Peer) entry {
+	card := n.w.Card(p)
+	return entry(n.w.Cycle())<<cycleShift | entry(n.rand.Uint64()&127)<<tieShift |
+		entry(card.Role())<<roleShift | entry(card.Type)<<typeShift | entry(p)
+}
+
+func (n *newscast) join(p world.Peer) {
+	n.members = world.Grow(n.members, p)
+	n.entries = append(n.entries, make([]entry, len(n.members)*n.size-len(n.entries))...)
+	m := &n.members[p.Slot()]
+	*m = member{}
+	for range firstContacts {
+		contact := n.w.Contact(p, n.rand)
+		if contact == world.None || slices.ContainsFunc(n.cache(p), func(e entry) bool { return e.peer() == contact }) {
+			continue
+		}
+		m.oldContact = contact
+		n.entries[p.Slot()*n.size+int(m.count)] = n.issue(contact)
+		m.count++
+	}
+	slices.Sort(n.cache(p))
+	slices.Reverse(n.cache(p))
+}
+
+// exchange forgets the entries that do not answer. A peer left with none joins again.
+func (n *newscast) exchange(p world.Peer) {
+	if old := n.members[p.Slot()].oldContact; n.rand.IntN(oldContactOdds) == 0 && old != world.None && n.net.Call(p, old) {
+		n.swap(p, old)
+		return
+	}
+	for range world.Attempts {
+		cache := n.cache(p)
+		if len(cache) == 0 {
+			n.join(p)
+			return
+		}
+		i := n.rand.IntN(len(cache))
+		if partner := cache[i].peer(); n.net.Call(p, partner) {
+			n.swap(p, partner)
+			return
+		}
+		n.forget(p, i)
+	}
+}
+
+func (n *newscast) forget(p world.Peer, index int) {
+	cache := n.cache(p)
+	copy(cache[index:], cache[index+1:])
+	n.members[p.Slot()].count--
+}
+
+// swap leaves each peer with the other's new entry and the freshest of both caches.
+func (n *newscast) swap(p, q world.Peer) {
+	var merged [maxCache]entry
+	n.pass++
+	n.seen[p%4096], n.seen[q%4096] = n.pass, n.pass
+	freshest := n.merge(n.cache(p), n.cache(q), merged[:n.size-1])
+	n.store(p, n.issue(q), freshest)
+	n.store(q, n.issue(p), freshest)
+}
+
+// merge is the simulation's hottest loop. Which list is fresher and whether a
+// peer is new are coin tosses to the processor, so neither is a branch.
+func (n *newscast) merge(a, b, out []entry) []entry {
+	clock, pass := entry(n.w.Cycle()+1)<<cycleShift, n.pass
+	i, j, taken := 0, 0, 0
+	for i < len(a) && j < len(b) && taken < len(out) {
+		x, y := a[i]-clock, b[j]-clock
+		fromA := oneIf(x > y)
+		i, j = i+fromA, j+1-fromA
+		e := max(x, y) + clock
+		out[taken] = e
+		taken += oneIf(n.seen[e%4096] != pass)
+		n.seen[e%4096] = pass
+	}
+	rest := a[i:]
+	if len(rest) == 0 {
+		rest = b[j:]
+	}
+	for _, e := range rest {
+		if taken == len(out) {
+			break
+		}
+		out[taken] = e
+		taken += oneIf(n.seen[e%4096] != pass)
+		n.seen[e%4096] = pass
+	}
+	return out[:taken]
+}
+
+func oneIf(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// store puts the newest entry first. Ties within its cycle may be out of order, which costs nothing.
+func (n *newscast) store(p world.Peer, newest entry, rest []entry) {
+	n.members[p.Slot()].count = int32(1 + len(rest))
+	cache := n.cache(p)
+	cache[0] = newest
+	copy(cache[1:], rest)
+}
+
+// find returns a peer from p's cache, starting at a random place, whose entry
+// is of a wanted class and to which p has no link. It may return None.
+func (n *newscast) find(p world.Peer, wanted class) world.Peer {
+	cache, kind := n.cache(p), n.w.Type(p)
+	at := n.rand.IntN(len(cache))
+	for range cache {
+		if e := cache[at]; classOf(e.kind() == kind, e.role())&wanted != 0 && !n.w.Linked(p, e.peer()) {
+			return e.peer()
+		}
+		if at++; at == len(cache) {
+			at = 0
+		}
+	}
+	return world.None
+}
