@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"peerscope/lab"
 	"peerscope/presets"
 	"peerscope/world"
 )
@@ -24,6 +25,13 @@ func addScenarioFlags(cmd *cobra.Command) scenarioFlags {
 	cmd.ValidArgsFunction = completeScenario
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("set", completeSetting))
 	return f
+}
+
+// varyFlag adds --vary, whose values lab.ParseGrid reads.
+func varyFlag(cmd *cobra.Command) *[]string {
+	axes := cmd.Flags().StringArray("vary", nil, "try each value of a setting, as `KEY=A,B,C` (repeatable)")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("vary", completeSetting))
+	return axes
 }
 
 // load returns a preset or a scenario file, with the flags applied.
@@ -45,10 +53,8 @@ func (f scenarioFlags) load(name string) (*world.Scenario, error) {
 func (f scenarioFlags) warnIdle(scenarios ...*world.Scenario) {
 	for _, assignment := range *f.settings {
 		key, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(assignment)), "=")
-		protocol, _, _ := strings.Cut(key, ".")
-		runs := func(s *world.Scenario) bool { return s.Table(protocol) == nil || s.Runs(protocol) }
-		if !slices.ContainsFunc(scenarios, runs) {
-			f.cmd.PrintErrf("peerscope: %s has no effect, because protocols does not list %s\n", key, protocol)
+		if !slices.ContainsFunc(scenarios, func(s *world.Scenario) bool { return lab.Uses(s, key) }) {
+			f.cmd.PrintErrf("peerscope: %s has no effect, because its protocol does not run\n", key)
 		}
 	}
 }

@@ -63,6 +63,12 @@ func (s Summary) Margin95() float64 {
 	return t * s.Deviation() / math.Sqrt(float64(s.N))
 }
 
+// Interval95 returns the ends of the mean's 95% confidence interval.
+func (s Summary) Interval95() (low, high float64) {
+	margin := s.Margin95()
+	return s.Mean() - margin, s.Mean() + margin
+}
+
 // Quantile returns the smallest value that at least the share q of the values
 // do not exceed.
 func Quantile(values []float64, q float64) float64 {

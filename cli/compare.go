@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"peerscope/internal/table"
+	"peerscope/lab"
+	"peerscope/world"
+)
+
+const maxCompared = 64
+
+func init() { register(compareCommand) }
+
+func compareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare SCENARIO SCENARIO...",
+		Short: "Compare scenarios seed by seed on identical worlds",
+		Long: "Run each scenario on the same seeds, and give its paired differences from the\n" +
+			"first with 95% confidence intervals. With --vary, one scenario is enough.",
+		Example: `  peerscope compare mycoload mycoload-plus link-swap --seeds 20
+  peerscope compare mycoload --vary network.loss=0,0.05 --metrics rto,clusters`,
+		Args: arguments(1, maxCompared),
+	}
+	flags, out, vary := addScenarioFlags(cmd), formatFlag(cmd), varyFlag(cmd)
+	seeds := cmd.Flags().Int("seeds", 10, "run `N` seeds, counting up from the first scenario's")
+	metrics := cmd.Flags().StringSlice("metrics", nil, "show only these metrics, as `A,B,C`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		scenarios, err := loadRivals(flags, args, *vary)
+		if err != nil {
+			return err
+		}
+		flags.warnIdle(scenarios...)
+		if err := errors.Join(lab.CheckSeeds(scenarios[0].Seed, *seeds), checkMetrics(*metrics, scenarios)); err != nil {
+			return err
+		}
+		var c *lab.Comparison
+		err = withProgress(cmd.Context(), bar("runs", 0), func(ctx context.Context) (err error) {
+			c, err = lab.Compare(ctx, scenarios, *seeds)
+			return err
+		})
+		if err != nil {
+			return failed(err)
+		}
+		if len(*metrics) == 0 {
+			*metrics = c.Metrics()
+		}
+		text := func(w io.Writer) error { return writeComparison(w, c, *metrics) }
+		if err := out.print(result{Rows: comparisonRows(c, *metrics), Text: text}); err != nil {
+			return err
+		}
+		return failed(c.Violation())
+	}
+	return cmd
+}
+
+// loadRivals returns each named scenario in each cell of the grid, named so as to tell them apart.
+func loadRivals(flags scenarioFlags, names, vary []string) ([]*world.Scenario, error) {
+	grid, err := lab.ParseGrid(vary)
+	if err != nil {
+		return nil, err
+	}
+	if n := len(names) * grid.Cells(); n < 2 || n > maxCompared {
+		return nil, fmt.Errorf("compare takes 2 to %d scenarios, not %d: name them, or use --vary KEY=A,B", maxCompared, n)
+	}
+	var scenarios []*world.Scenario
+	for _, name := range names {
+		base, err := flags.load(name)
+		if err != nil {
+			return nil, err
+		}
+		err = grid.Each(base, func(cell int, s *world.Scenario) {
+			label := grid.Settings(cell)
+			if len(names) > 1 {
+				label = slices.Insert(label, 0, name)
+			}
+			s.Name = table.Printable(strings.Join(label, " "))
+			scenarios = append(scenarios, s)
+		})
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return scenarios, nil
+}
+
+// checkMetrics refuses a misspelt metric before any time is spent on runs.
+func checkMetrics(wanted []string, scenarios []*world.Scenario) error {
+	var known []string
+	for _, s := range scenarios {
+		if lab.CheckMetrics(wanted, known) == nil {
+			break
+		}
+		w, err := world.New(s)
+		if err != nil {
+			return err
+		}
+		known = lab.Union(known, lab.MetricNames(w.Metrics()))
+	}
+	return lab.CheckMetrics(wanted, known)
+}
+
+func comparisonRows(c *lab.Comparison, metrics []string) *table.Table {
+	rows := table.New("baseline", "scenario", "metric", "baseline_mean", "mean", "difference", "ci_low", "ci_high", "pairs")
+	for i := 1; i < len(c.Scenarios); i++ {
+		for _, metric := range metrics {
+			x := c.Contrast(i, metric)
+			low, high := x.Difference.Interval95()
+			rows.Add(c.Scenarios[0].Name, c.Scenarios[i].Name, metric,
+				x.Baseline.Mean(), x.Scenario.Mean(), x.Difference.Mean(), low, high, x.Difference.N)
+		}
+	}
+	return rows
+}
+
+func writeComparison(w io.Writer, c *lab.Comparison, metrics []string) error {
+	var out bytes.Buffer
+	baseline, seeds := c.Scenarios[0], len(c.Runs[0])
+	for i := 1; i < len(c.Scenarios); i++ {
+		s := c.Scenarios[i]
+		fmt.Fprintf(&out, "%s against %s, seeds %d to %d\n", s.Name, baseline.Name, baseline.Seed, baseline.Seed+int64(seeds-1))
+		fmt.Fprintf(&out, "%s\n\n", ansi.Wordwrap(describeDifferences(baseline, s), min(textWidth(), 100), ""))
+		rows := table.New("metric", baseline.Name, s.Name, "difference", "95% interval", "")
+		for _, metric := range metrics {
+			x := c.Contrast(i, metric)
+			if x.Baseline.N+x.Scenario.N == 0 {
+				continue
+			}
+			var interval any
+			if low, high := x.Difference.Interval95(); !math.IsNaN(low) {
+				interval = table.Text(low) + " to " + table.Text(high)
+			}
+			rows.Add(metric, x.Baseline.Mean(), x.Scenario.Mean(), x.Difference.Mean(), interval, remark(x, seeds))
+		}
+		_ = rows.WriteText(&out) // a buffer takes every write
+		out.WriteString("\n")
+	}
+	out.WriteString("* The interval leaves out zero.\n")
+	_, err := out.WriteTo(w)
+	return err
+}
+
+func describeDifferences(a, b *world.Scenario) string {
+	var texts []string
+	for _, d := range lab.Differences(a, b) {
+		if d.Key != "seed" {
+			texts = append(texts, d.String())
+		}
+	}
+	if len(texts) == 0 {
+		return "Their settings are the same."
+	}
+	return table.Printable("They differ in " + strings.Join(texts, ", ") + ".")
+}
+
+func remark(x lab.Contrast, seeds int) string {
+	text := ""
+	if x.Clear() {
+		text = "*"
+	}
+	if n := x.Difference.N; n > 0 && n < seeds {
+		text += fmt.Sprintf(" (%d of %d seeds)", n, seeds)
+	}
+	return strings.TrimSpace(text)
+}

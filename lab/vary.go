@@ -1,0 +1,212 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"peerscope/internal/table"
+	"peerscope/presets"
+	"peerscope/world"
+)
+
+// MaxCells is the most combinations in a grid.
+const MaxCells = 10_000
+
+// Axis is a setting and the values that it takes, each as `--set` reads it.
+type Axis struct {
+	Key    string   `json:"key"`
+	Values []string `json:"values"`
+}
+
+// Grid is every combination of its axes' values. The last axis changes fastest.
+type Grid []Axis
+
+// ParseGrid reads axes of the form KEY=A,B,C.
+func ParseGrid(axes []string) (Grid, error) {
+	var grid Grid
+	for _, text := range axes {
+		axis, err := parseAxis(text)
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(grid.Keys(), axis.Key) {
+			return nil, fmt.Errorf("%s is varied twice", axis.Key)
+		}
+		if grid = append(grid, axis); grid.Cells() > MaxCells {
+			return nil, fmt.Errorf("the grid has more than %d combinations", MaxCells)
+		}
+	}
+	return grid, nil
+}
+
+func parseAxis(text string) (Axis, error) {
+	key, list, ok := strings.Cut(text, "=")
+	if !ok {
+		return Axis{}, fmt.Errorf("%q is not of the form KEY=A,B,C", text)
+	}
+	scratch := world.NewScenario()
+	setting, err := scratch.Setting(key)
+	if err != nil {
+		return Axis{}, err
+	}
+	axis := Axis{Key: setting.Key}
+	if axis.Key == "seed" {
+		return Axis{}, fmt.Errorf("seed cannot be varied: --seed gives the first and --seeds their number")
+	}
+	values := splitValues(list)
+	if len(values) > MaxCells {
+		return Axis{}, fmt.Errorf("%s has more than %d values", axis.Key, MaxCells)
+	}
+	for _, value := range values {
+		if value == "" {
+			return Axis{}, fmt.Errorf("%s: a value in %q is empty", axis.Key, list)
+		}
+		if err := scratch.SetText(key, value); err != nil {
+			return Axis{}, err
+		}
+		if value = spell(setting); slices.Contains(axis.Values, value) {
+			return Axis{}, fmt.Errorf("%s: %s is listed twice", axis.Key, value)
+		}
+		axis.Values = append(axis.Values, value)
+	}
+	return axis, nil
+}
+
+// splitValues splits at the commas that are outside brackets and quotes.
+func splitValues(list string) []string {
+	var values []string
+	var quote rune
+	start, depth := 0, 0
+	for i, r := range list {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote != 0:
+		case r == '"' || r == '\'':
+			quote = r
+		case r == '[' || r == '{':
+			depth++
+		case r == ']' || r == '}':
+			depth--
+		case r == ',' && depth == 0:
+			values, start = append(values, strings.TrimSpace(list[start:i])), i+1
+		}
+	}
+	return append(values, strings.TrimSpace(list[start:]))
+}
+
+// spell returns a setting's value in the plainest form that SetText reads back.
+func spell(setting world.Setting) string {
+	switch value := setting.Value().(type) {
+	case string:
+		if isWord(value) {
+			return value
+		}
+	case []any:
+		var words []string
+		for _, item := range value {
+			if word, ok := item.(string); ok && isWord(word) {
+				words = append(words, word)
+			}
+		}
+		if len(words) > 0 && len(words) == len(value) {
+			return strings.Join(words, "+")
+		}
+	default:
+		return table.Field(value)
+	}
+	return strings.ReplaceAll(setting.Text(), "\n", "")
+}
+
+func isWord(text string) bool {
+	return text != "" && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_-") == ""
+}
+
+// Keys returns the varied keys.
+func (g Grid) Keys() []string {
+	keys := make([]string, len(g))
+	for i, axis := range g {
+		keys[i] = axis.Key
+	}
+	return keys
+}
+
+// Cells returns the number of combinations.
+func (g Grid) Cells() int {
+	cells := 1
+	for _, axis := range g {
+		cells *= len(axis.Values)
+	}
+	return cells
+}
+
+// Values returns each axis' value in one cell.
+func (g Grid) Values(cell int) []string {
+	values := make([]string, len(g))
+	for i, axis := range slices.Backward(g) {
+		values[i], cell = axis.Values[cell%len(axis.Values)], cell/len(axis.Values)
+	}
+	return values
+}
+
+// Settings returns one cell as assignments of the form KEY=VALUE.
+func (g Grid) Settings(cell int) []string {
+	settings := g.Values(cell)
+	for i, axis := range g {
+		settings[i] = axis.Key + "=" + settings[i]
+	}
+	return settings
+}
+
+// Scenario returns a copy of base with one cell's settings.
+func (g Grid) Scenario(base *world.Scenario, cell int) (*world.Scenario, error) {
+	s := base.Clone()
+	if err := presets.Apply(s, g.Settings(cell)...); err != nil {
+		return nil, fmt.Errorf("with %s: %w", strings.Join(g.Settings(cell), " "), err)
+	}
+	return s, nil
+}
+
+// Each visits every cell's scenario. It refuses a grid that varies a setting
+// of a protocol which never runs, since its cells would all be the same.
+func (g Grid) Each(base *world.Scenario, visit func(cell int, s *world.Scenario)) error {
+	idle := g.Keys()
+	for cell := range g.Cells() {
+		s, err := g.Scenario(base, cell)
+		if err != nil {
+			return err
+		}
+		idle = slices.DeleteFunc(idle, func(key string) bool { return Uses(s, key) })
+		visit(cell, s)
+	}
+	if len(idle) > 0 {
+		return fmt.Errorf("varying %s would change nothing, because its protocol does not run", idle[0])
+	}
+	return nil
+}
+
+// Uses reports whether a key belongs to the world or to a protocol that runs.
+func Uses(s *world.Scenario, key string) bool {
+	protocol, _, _ := strings.Cut(key, ".")
+	return s.Table(protocol) == nil || s.Runs(protocol)
+}
+
+// Difference is a setting on which two scenarios disagree.
+type Difference struct{ Key, A, B string }
+
+func (d Difference) String() string { return fmt.Sprintf("%s (%.40s, %.40s)", d.Key, d.A, d.B) }
+
+// Differences lists where two scenarios disagree, among the settings that both
+// use and the events. Names and descriptions do not count.
+func Differences(a, b *world.Scenario) []Difference {
+	var differences []Difference
+	events, _ := a.Setting("events")
+	for _, mine := range append(a.Settings(), events) {
+		theirs, _ := b.Setting(mine.Key)
+		if mine.Key != "name" && mine.Key != "about" && Uses(b, mine.Key) && spell(mine) != spell(theirs) {
+			differences = append(differences, Difference{mine.Key, spell(mine), spell(theirs)})
+		}
+	}
+	return differences
+}
