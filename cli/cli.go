@@ -45,8 +45,12 @@ func failed(err error) error {
 	return failure{err}
 }
 
-// Main runs the command line and exits.
-func Main() {
+// Main runs the command line and exits. Protocols of your own join the built-in
+// ones, and the bare command opens the first one's preset.
+func Main(own ...Protocol) {
+	if err := install(own); err != nil {
+		os.Exit(report(os.Stderr, err))
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
 	root := rootCommand()

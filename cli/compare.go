@@ -125,29 +125,41 @@ func comparisonRows(c *lab.Comparison, metrics []string) *table.Table {
 
 func writeComparison(w io.Writer, c *lab.Comparison, metrics []string) error {
 	var out bytes.Buffer
+	prose := func(text string) { fmt.Fprintln(&out, ansi.Wordwrap(text, min(textWidth(), 80), "")) }
 	baseline, seeds := c.Scenarios[0], len(c.Runs[0])
 	for i := 1; i < len(c.Scenarios); i++ {
-		s := c.Scenarios[i]
-		fmt.Fprintf(&out, "%s against %s, seeds %d to %d\n", s.Name, baseline.Name, baseline.Seed, baseline.Seed+int64(seeds-1))
-		fmt.Fprintf(&out, "%s\n\n", ansi.Wordwrap(describeDifferences(baseline, s), min(textWidth(), 100), ""))
-		rows := table.New("metric", baseline.Name, s.Name, "difference", "95% interval", "")
+		fmt.Fprintf(&out, "A: %s\nB: %s\n", baseline.Name, c.Scenarios[i].Name)
+		prose(describeDifferences(baseline, c.Scenarios[i]) + "\n")
+		rows := table.New("metric", "A", "B", "B - A", "95% interval", "")
+		var equal []string
 		for _, metric := range metrics {
-			x := c.Contrast(i, metric)
-			if x.Baseline.N+x.Scenario.N == 0 {
-				continue
+			switch x := c.Contrast(i, metric); {
+			case x.Baseline.N+x.Scenario.N == 0:
+			case x.Difference.N == seeds && x.Difference.Mean() == 0 && x.Difference.Deviation() == 0:
+				equal = append(equal, metric+"="+table.Text(x.Baseline.Mean()))
+			default:
+				rows.Add(metric, x.Baseline.Mean(), x.Scenario.Mean(), x.Difference.Mean(), intervalText(x), remark(x, seeds))
 			}
-			var interval any
-			if low, high := x.Difference.Interval95(); !math.IsNaN(low) {
-				interval = table.Text(low) + " to " + table.Text(high)
-			}
-			rows.Add(metric, x.Baseline.Mean(), x.Scenario.Mean(), x.Difference.Mean(), interval, remark(x, seeds))
 		}
-		_ = rows.WriteText(&out) // a buffer takes every write
-		out.WriteString("\n")
+		if len(rows.Rows) > 0 {
+			_ = rows.WriteText(&out) // a buffer takes every write
+			out.WriteString("\n")
+		}
+		if len(equal) > 0 {
+			prose("Equal on every seed: " + strings.Join(equal, ", ") + ".\n")
+		}
 	}
-	out.WriteString("* The interval leaves out zero.\n")
+	fmt.Fprintf(&out, "Means over seeds %d to %d. * marks an interval that leaves out zero.\n", baseline.Seed, baseline.Seed+int64(seeds-1))
 	_, err := out.WriteTo(w)
 	return err
+}
+
+func intervalText(x lab.Contrast) any {
+	low, high := x.Difference.Interval95()
+	if math.IsNaN(low) {
+		return nil
+	}
+	return table.Text(low) + " to " + table.Text(high)
 }
 
 func describeDifferences(a, b *world.Scenario) string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -15,7 +16,12 @@ func presetsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "presets",
 		Short: "List the built-in scenarios",
-		Args:  arguments(0, 0),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("unexpected argument %q; `peerscope presets show NAME` prints a preset", args[0])
+			}
+			return nil
+		},
 	}
 	out := formatFlag(cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -33,12 +34,16 @@ func Names() []string {
 			names = append(names, name)
 		}
 	}
+	names = slices.AppendSeq(names, maps.Keys(added))
 	slices.Sort(names)
 	return append([]string{Default}, names...)
 }
 
 // Get returns a fresh copy of a preset. It reads no file.
 func Get(name string) (*world.Scenario, error) {
+	if s, ok := added[strings.ToLower(name)]; ok {
+		return s.Clone(), nil
+	}
 	file := strings.ToLower(name) + ".toml"
 	data, err := embedded.ReadFile("scenarios/" + file)
 	if err != nil {
