@@ -82,13 +82,8 @@ func report(w io.Writer, err error) int {
 }
 
 func rootCommand() *cobra.Command {
-	root := &cobra.Command{
-		Use:           "peerscope",
-		Short:         "Watch and measure peer-to-peer protocols on one simulated population",
-		Version:       version.String(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
+	root := watchCommand()
+	root.Version, root.SilenceErrors, root.SilenceUsage = version.String(), true, true
 	root.SetVersionTemplate("peerscope {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath())
