@@ -218,3 +218,6 @@ func (m *Model) Ask(question, initial string, answer func(string) error) {
 	m.prompt = &prompt{question: question, answer: answer}
 	m.prompt.input.Offer(initial)
 }
+
+// Viewer returns the model's hold on the session that it shows, which may be a fork.
+func (m *Model) Viewer() *live.Viewer { return m.viewer }

@@ -218,3 +218,20 @@ func (v *Viewer) replace(scenarios []*world.Scenario, do func(*runner, []*world.
 		return err
 	})
 }
+
+// Settle waits until all that was asked so far is done and shows in the frame.
+// It is for scripts and tests; an interface never waits.
+func (v *Viewer) Settle() error {
+	settled := make(chan struct{})
+	err := v.session.enqueue(order{do: func(r *runner) {
+		defer close(settled)
+		r.publish()
+	}})
+	if err == nil {
+		select {
+		case <-settled:
+		case <-v.session.done:
+		}
+	}
+	return err
+}

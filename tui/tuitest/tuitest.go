@@ -1,0 +1,141 @@
+// Package tuitest drives the whole interface in tests, without a terminal.
+package tuitest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"peerscope/presets"
+	"peerscope/tui"
+	"peerscope/tui/live"
+)
+
+// A UI is an interface under test. After each key it waits for the simulation.
+type UI struct {
+	Model    *tui.Model
+	t        testing.TB
+	messages chan tea.Msg
+}
+
+// Start opens a preset, changed by settings of the form "key=value", paused at 80x24.
+func Start(t testing.TB, preset string, settings ...string) *UI {
+	t.Helper()
+	return Open(t, Session(t, live.Options{Paused: true}, preset, settings...).Join(false), tui.Options{})
+}
+
+// Session starts a preset, changed by settings, and closes it when the test ends.
+func Session(t testing.TB, options live.Options, preset string, settings ...string) *live.Session {
+	t.Helper()
+	scenario, err := presets.Get(preset)
+	if err == nil {
+		err = presets.Apply(scenario, settings...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	session, err := live.Start(scenario, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(session.Close)
+	return session
+}
+
+// Open shows a viewer's session at 80x24.
+func Open(t testing.TB, viewer *live.Viewer, options tui.Options) *UI {
+	ui := &UI{tui.New(viewer, options), t, make(chan tea.Msg, 64)}
+	t.Cleanup(ui.Model.Close)
+	return ui.Resize(80, 24)
+}
+
+// Resize changes the size of the window.
+func (ui *UI) Resize(w, h int) *UI { return ui.Send(tea.WindowSizeMsg{Width: w, Height: h}) }
+
+// Press presses keys, named as in a screen.Key, with spaces between.
+func (ui *UI) Press(keys string) *UI {
+	for name := range strings.FieldsSeq(keys) {
+		// A key's text is its name, which serves for special keys too.
+		key := tea.KeyPressMsg{Text: name}
+		if code, special := specialKeys[name]; special {
+			key = tea.KeyPressMsg{Code: code}
+		}
+		ui.Send(key)
+	}
+	return ui
+}
+
+var specialKeys = map[string]rune{
+	"space": tea.KeySpace, "enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "backspace": tea.KeyBackspace,
+	"up": tea.KeyUp, "down": tea.KeyDown, "left": tea.KeyLeft, "right": tea.KeyRight,
+	"home": tea.KeyHome, "end": tea.KeyEnd, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
+}
+
+// Answer types a line into the open prompt and presses enter.
+func (ui *UI) Answer(text string) *UI { return ui.Send(tea.PasteMsg{Content: text}).Press("enter") }
+
+// Send delivers a message and waits for its effects.
+func (ui *UI) Send(msg tea.Msg) *UI {
+	ui.update(msg)
+	// Drawing a snapshot may change the query, which needs another snapshot.
+	for range 2 {
+		if err := ui.Model.Viewer().Settle(); err != nil {
+			ui.t.Fatal(err)
+		}
+		ui.update(nil)
+	}
+	return ui
+}
+
+func (ui *UI) update(msg tea.Msg) {
+	_, command := ui.Model.Update(msg)
+	ui.run(command)
+	ui.Model.View()
+}
+
+func (ui *UI) run(command tea.Cmd) {
+	if command == nil {
+		return
+	}
+	go func() {
+		select {
+		case ui.messages <- command():
+		default: // nobody awaits it
+		}
+	}()
+}
+
+// Text returns the screen without its styles.
+func (ui *UI) Text() string { return ansi.Strip(ui.Model.View().Content) }
+
+// Shows fails the test unless the screen has each text.
+func (ui *UI) Shows(texts ...string) *UI {
+	ui.t.Helper()
+	for _, text := range texts {
+		if screen := ui.Text(); !strings.Contains(screen, text) {
+			ui.t.Fatalf("no %q on the screen:\n%s", text, screen)
+		}
+	}
+	return ui
+}
+
+// Await is Shows for what takes time, such as a save or a running world.
+func (ui *UI) Await(text string) *UI {
+	ui.t.Helper()
+	for began := time.Now(); !strings.Contains(ui.Text(), text) && time.Since(began) < 30*time.Second; {
+		select {
+		case msg := <-ui.messages:
+			batch, _ := msg.(tea.BatchMsg)
+			for _, command := range batch {
+				ui.run(command)
+			}
+			ui.update(msg)
+		case <-time.After(5 * time.Millisecond):
+			ui.update(nil)
+		}
+	}
+	return ui.Shows(text)
+}
