@@ -3,6 +3,7 @@ package presets
 import (
 	"peerscope/dimexchange"
 	"peerscope/myconet"
+	"peerscope/tickets"
 	"peerscope/world"
 )
 
@@ -11,4 +12,5 @@ import (
 func init() {
 	world.Register(myconet.Spec)
 	world.Register(dimexchange.Spec)
+	world.Register(tickets.Spec)
 }

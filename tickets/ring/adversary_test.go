@@ -45,6 +45,10 @@ func (a *adversary) storm(rounds int) {
 			a.anyone().wants = a.rand.Chance(0.6)
 		}
 		if p := a.anyone(); a.rand.Chance(a.crashing) {
+			if a.rand.Chance(0.3) {
+				p.ShutDown(&a.env)
+				a.flush(p)
+			}
 			a.crash(p)
 			a.spawn().wants = true
 		}

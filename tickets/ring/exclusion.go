@@ -17,6 +17,7 @@ type Attempt struct {
 	Found     Record // the target's newest record that anyone has returned
 
 	confirmed       [4 * (2*MaxK + 1)]ID
+	final           bool // the target has gone for good
 	confirmers      int
 	since, searchAt float64
 }
@@ -34,7 +35,7 @@ func (a *Attempt) decisive(e *Env) bool {
 // watchSuccessor starts, presses and abandons attempts.
 func (n *Node) watchSuccessor(e *Env) {
 	next := n.Record.Next
-	if n.Attempt.Decided || next == n.Record.Member {
+	if n.Attempt.Decided || n.Attempt.final || next == n.Record.Member {
 		return
 	}
 	if !n.leased(e) {
@@ -45,7 +46,7 @@ func (n *Node) watchSuccessor(e *Env) {
 	}
 	heardAt, leaving := n.nextSince, false
 	if entry := n.Entry(next); entry != nil {
-		heardAt, leaving = entry.healthyAt, entry.leaving && !n.Proposing
+		heardAt, leaving = entry.healthyAt, entry.leaving && !n.Proposing && e.Now >= n.offerUntil
 	}
 	silent := e.Now >= max(heardAt+e.suspicion(), n.trustUntil)
 	// A successor that is heard again must be rid of its fences, even if it is leaving.
@@ -176,4 +177,22 @@ func (n *Node) onRelease(e *Env, m *Message) {
 	n.yielded = max(n.yielded, m.Ballot)
 	consent := n.post(e, Consent, m.From, m.Subject)
 	consent.Ballot, consent.Record = m.Ballot, n.Record
+}
+
+// ShutDown is a graceful leave for a peer that cannot wait for an answer.
+func (n *Node) ShutDown(e *Env) {
+	if n.Role == Member && n.L.All()[0] != n.Self {
+		n.post(e, Farewell, n.L.All()[0], n.Record.Member).Record = *n.newest()
+	}
+	n.retire()
+}
+
+func (n *Node) onFarewell(m *Message) {
+	if m.Subject != n.Record.Next || m.Subject != n.newest().Next {
+		return
+	}
+	if !n.Attempt.Active {
+		n.ballot++
+	}
+	n.Attempt = Attempt{Active: true, Consented: true, final: true, Target: m.Subject, Found: m.Record}
 }

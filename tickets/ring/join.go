@@ -14,6 +14,7 @@ const (
 // admission is the state of a join, on either side.
 type admission struct {
 	request    request // the longest waiting of this round's seekers
+	offeredTo  Peer
 	offerUntil float64
 	ready      Record // a joiner waiting to become the successor
 
@@ -26,6 +27,7 @@ type request struct {
 	seeker  Peer
 	waited  float64
 	hops    uint8
+	since   float64 // when it came here
 }
 
 // Seek asks a member for a ticket. The caller repeats it until the node's role
@@ -46,7 +48,7 @@ func (n *Node) Leave() {
 }
 
 func (n *Node) onAsk(e *Env, m *Message) {
-	r := request{true, m.Subject.Peer, m.Stamp, m.Hops}
+	r := request{true, m.Subject.Peer, m.Stamp, m.Hops, e.Now}
 	if !n.request.pending || r.waited > n.request.waited {
 		r, n.request = n.request, r
 	}
@@ -73,13 +75,18 @@ func (n *Node) serveRequest(e *Env) {
 	if !r.pending {
 		return
 	}
-	n.request = request{}
 	size := n.Record.Size(e.Tickets)
-	if size == 1 || !n.Holds(e) || n.Proposing || n.Attempt.Active || e.Now < n.offerUntil {
+	refuses := size == 1 || !n.Holds(e) || n.Attempt.Accusing || e.Now < n.offerUntil
+	busy := n.Proposing || n.Attempt.Active
+	if busy && !refuses && e.Now < r.since+e.Lease {
+		return // a commit or a leave is over sooner than a search elsewhere
+	}
+	n.request = request{}
+	if busy || refuses {
 		n.passOn(e, r)
 		return
 	}
-	n.offerUntil = e.Now + offerLeases*e.Lease
+	n.offeredTo, n.offerUntil = r.seeker, e.Now+offerLeases*e.Lease
 	m := n.post(e, Offer, r.seeker, n.Record.Member)
 	m.Peers = n.R(&e.Config)
 	for _, seat := range n.Record.Witnesses.All() {
@@ -92,6 +99,12 @@ func (n *Node) serveRequest(e *Env) {
 }
 
 func (n *Node) onOffer(e *Env, m *Message) {
+	if n.Role != Seeker {
+		if m.Subject.Peer != n.coordinator {
+			n.post(e, Decline, m.From, m.Subject)
+		}
+		return
+	}
 	n.Role, n.Record = Joiner, m.Record
 	n.Record.Member = n.newID()
 	n.coordinator, n.offeredAt = m.From, e.Now
@@ -123,9 +136,12 @@ func (n *Node) join(e *Env) {
 // onReady accepts a joiner whose record is a slice of this member's present one.
 func (n *Node) onReady(e *Env, m *Message) {
 	r := &m.Record
-	if !n.Proposing && r.Version == n.Record.Version+2 && r.Next == n.Record.Next &&
-		r.Ticket != n.Record.Ticket && n.Record.covers(r.Ticket) {
+	switch {
+	case n.Proposing || !n.Record.covers(r.Ticket): // it may have been admitted already
+	case r.Version == n.Record.Version+2 && r.Next == n.Record.Next && r.Ticket != n.Record.Ticket:
 		n.ready, n.offerUntil = *r, e.Now+e.Lease
+	case r.Version < n.Record.Version+2:
+		n.post(e, Gone, m.From, m.Subject) // the offer has lapsed
 	}
 }
 

@@ -5,18 +5,20 @@ type Kind uint8
 
 // The kinds of message.
 const (
-	Beat    Kind = iota // member to witness: store this record and renew my lease
-	Alive               // witness to member: stored and renewed
-	Update              // member to successor: your predecessors, and your pardon
-	Ask                 // seeker to any member, then along the ring
-	Refuse              // to the seeker: try Subject.Peer
-	Offer               // coordinator to seeker: a record to start from
-	Ready               // joiner to coordinator: my witnesses have my record
-	Exclude             // member to its successor's witnesses: fence it
-	Confirm             // witness to excluder: fenced, and this is its record
-	Release             // member to a successor that wants to leave: stop now
-	Consent             // that successor's answer: stopped, and this is my record
-	Gone                // to a member whose range has been taken over
+	Beat     Kind = iota // member to witness: store this record and renew my lease
+	Alive                // witness to member: stored and renewed
+	Update               // member to successor: your predecessors, and your pardon
+	Ask                  // seeker to any member, then along the ring
+	Refuse               // to the seeker: try Subject.Peer
+	Offer                // coordinator to seeker: a record to start from
+	Decline              // to that coordinator: no longer needed
+	Ready                // joiner to coordinator: my witnesses have my record
+	Exclude              // member to its successor's witnesses: fence it
+	Confirm              // witness to excluder: fenced, and this is its record
+	Release              // member to a successor that wants to leave: stop now
+	Consent              // that successor's answer: stopped, and this is my record
+	Farewell             // member to predecessor: I am shutting down, and this is my record
+	Gone                 // to a member whose range has been taken over
 )
 
 // A Message is the same size whatever its kind. Each kind uses a few fields.

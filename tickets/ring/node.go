@@ -98,12 +98,16 @@ func (n *Node) Receive(e *Env, m *Message) {
 		n.onExclude(e, m)
 	case m.Kind == Ask && n.Role == Member:
 		n.onAsk(e, m)
-	case m.Kind == Offer && n.Role == Seeker:
+	case m.Kind == Offer:
 		n.onOffer(e, m)
+	case m.Kind == Decline && mine && m.From == n.offeredTo:
+		n.offerUntil = 0
 	case m.Kind == Ready && n.Role == Member:
 		n.onReady(e, m)
 	case m.Kind == Confirm || m.Kind == Consent:
 		n.onConfirm(e, m)
+	case m.Kind == Farewell && n.Role == Member:
+		n.onFarewell(m)
 	case m.Kind == Alive && mine:
 		n.onAlive(m)
 	case m.Kind == Update && mine:

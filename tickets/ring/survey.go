@@ -25,6 +25,8 @@ type Range struct {
 	Cause  Cause // why it is stranded
 	// Able counts the witnesses that are still running and remember the member.
 	Able int
+	// Passing marks the moment in a join or a graceful leave when nobody holds the range.
+	Passing bool
 
 	waits bool // it can come back only through its predecessor
 	stuck bool // its member has a proposal that can never commit
@@ -153,7 +155,7 @@ func (r *Range) judge(e *Env, v View, proposed *List[ID]) {
 	// A running member needs its own witnesses; an excluder, those that the
 	// surviving entries name.
 	needed := &r.Record
-	r.State = Suspended
+	r.State, r.Passing = Suspended, n != nil && (n.Role == Joiner || n.yielded > n.pardon)
 	if n == nil {
 		r.State, needed = Reclaiming, &Record{}
 		for _, seats := range [...]*List[ID]{&r.Record.Witnesses, &r.Record.Previous, proposed} {
@@ -176,9 +178,9 @@ func (r *Range) dependOn(e *Env, v View, before *Range) {
 	}
 	rescuer := running(e, v, before.Record.Member)
 	switch {
-	case rescuer != nil && rescuer.Attempt.Decided:
+	case rescuer != nil && (rescuer.Attempt.Decided || rescuer.Attempt.final):
 		// Witnesses that have confirmed are no longer needed.
-		r.State, r.Cause, r.waits = Reclaiming, 0, true
+		r.State, r.Cause, r.waits, r.Passing = Reclaiming, 0, true, rescuer.Attempt.Consented
 	case r.State == Reclaiming:
 		r.waits = true
 	case r.State == Suspended && rescuer == nil:

@@ -1,0 +1,63 @@
+package tickets
+
+import "peerscope/world"
+
+type metrics struct {
+	owned, free, suspended, reclaiming, stranded, waiting *world.Gauge
+	granted, returned, reclaimed, excludedAlive           *world.Counter
+	unserved, refoundings                                 *world.Counter
+	reclaimMedian                                         *world.Gauge
+	reclaimTimes                                          world.Histogram
+	wait, ownerMessages, ownerAlives                      *world.Mean
+	longWait                                              *world.Quantile
+
+	limited, open gossipMetrics
+	causal        causalMetrics
+}
+
+func newMetrics(w *world.World) metrics {
+	return metrics{
+		owned:      w.Gauge("tickets_owned", "Tickets whose owner may use them."),
+		free:       w.Gauge("tickets_free", "Tickets that a coordinator may hand out."),
+		suspended:  w.Gauge("tickets_suspended", "Tickets whose coordinator runs but has no lease."),
+		reclaiming: w.Gauge("tickets_reclaiming", "Tickets whose coordinator is gone, and that will be reclaimed."),
+		stranded:   w.Gauge("tickets_stranded", "Tickets that only a refounding can bring back."),
+		waiting:    w.Gauge("tickets_waiting", "Peers that want a ticket and have none."),
+
+		granted:       w.Counter("tickets_granted", "Tickets granted, founders' included."),
+		returned:      w.Counter("tickets_returned", "Tickets given back in a graceful leave."),
+		reclaimed:     w.Counter("tickets_reclaimed", "Tickets taken back by excluding their owner."),
+		excludedAlive: w.Counter("tickets_excluded_alive", "Exclusions of a peer that was still running: cut off, or falsely suspected."),
+		unserved:      w.Counter("tickets_unserved", "Peers that ran out of patience before they got a ticket."),
+		refoundings:   w.Counter("tickets_refoundings", "New epochs founded by the operator."),
+
+		reclaimMedian: w.Gauge("tickets_reclaim_cycles", "Median cycles from an owner's crash until its ticket is free again, over the whole run."),
+		wait:          w.Mean("tickets_wait_cycles", "Mean cycles from wanting a ticket to getting it."),
+		longWait:      w.Quantile("tickets_wait_p99", "99th percentile of that wait.", 0.99),
+		ownerMessages: w.Mean("tickets_owner_msgs", "Ring messages per owner per cycle, without multicasts."),
+		ownerAlives:   w.Mean("tickets_alive_msgs", "ALIVE messages per owner per cycle."),
+
+		limited: newGossipMetrics(w, "tickets_gossip", "when only owners publish"),
+		open:    newGossipMetrics(w, "tickets_gossip_open", "when all who want a ticket publish"),
+		causal:  newCausalMetrics(w),
+	}
+}
+
+// Observe sets the gauges.
+func (t *Protocol) Observe() {
+	m := &t.metrics
+	total := func(gauge *world.Gauge, of func(*Cluster) int) {
+		sum := 0
+		for _, c := range t.clusters {
+			sum += of(c)
+		}
+		gauge.Set(float64(sum))
+	}
+	for state, gauge := range [...]*world.Gauge{Free: m.free, Owned: m.owned, Suspended: m.suspended, Reclaiming: m.reclaiming, Stranded: m.stranded} {
+		if gauge != nil {
+			total(gauge, func(c *Cluster) int { return c.Count(State(state)) })
+		}
+	}
+	total(m.waiting, func(c *Cluster) int { return c.Waiting })
+	m.reclaimMedian.Set(m.reclaimTimes.Quantile(0.5))
+}

@@ -1,0 +1,118 @@
+package tickets
+
+import (
+	"fmt"
+
+	"peerscope/tickets/ring"
+	"peerscope/world"
+)
+
+// Settings is the scenario's [tickets] table.
+type Settings struct {
+	Clusters     int     `key:"clusters" range:"1..64" help:"Clusters, each with its own tickets. Peer number i belongs to cluster i mod this."`
+	Size         int     `key:"size" range:"1..1024" help:"Tickets in each cluster."`
+	K            int     `key:"k" range:"1..5" help:"Faults tolerated among any 2k+1 neighbours."`
+	Lease        int     `key:"lease" range:"0..10000" help:"Cycles for which an ALIVE counts. 0 means three of the network's round trips, as it is at the start."`
+	Heartbeat    int     `key:"heartbeat" range:"1..1000" help:"Cycles between a member's heartbeats while nothing changes."`
+	Drift        float64 `key:"drift" range:"0..0.5" help:"Each peer's clock runs fast or slow by up to this share."`
+	Demand       float64 `key:"demand" range:"0..100" live:"true" help:"Peers that want a ticket, for each ticket, at load 1."`
+	Hold         int     `key:"hold" range:"1..1000000000" live:"true" help:"Mean cycles for which an owner needs its ticket."`
+	Patience     int     `key:"patience" range:"0..1000000" live:"true" help:"Cycles after which a peer stops asking for a ticket. 0 means never."`
+	RefoundAfter int     `key:"refound_after" range:"0..1000000" live:"true" help:"A central operator refounds a cluster once a ticket has been stranded for this many cycles. 0 leaves that to the refound event."`
+	Flaw         string  `key:"flaw" oneof:"none weak-lease weak-fence no-suspension no-wait" help:"Removes a safety rule, to show what it is for and that the checker notices."`
+
+	Application string         `key:"application" oneof:"none gossip causal" live:"true" help:"What the owners use their tickets for."`
+	Rate        float64        `key:"rate" range:"0..1" live:"true" help:"Chance that a sender publishes an event in a cycle."`
+	Gossip      GossipSettings `key:"gossip"`
+	Causal      CausalSettings `key:"causal"`
+}
+
+// GossipSettings shapes the gossip application.
+type GossipSettings struct {
+	Buffer   int `key:"buffer" range:"1..256" help:"Events that a peer can keep for passing on."`
+	Fanout   int `key:"fanout" range:"1..16" live:"true" help:"Random peers to which it sends them each cycle."`
+	Lifetime int `key:"lifetime" range:"1..100" live:"true" help:"Cycles for which an event is passed on."`
+}
+
+// CausalSettings shapes the causal delivery application.
+type CausalSettings struct {
+	Deadline int `key:"deadline" range:"1..1000" live:"true" help:"Cycles for which an event waits for its causes. Then they are skipped for good."`
+}
+
+// The applications.
+const (
+	NoApplication = "none"
+	Gossip        = "gossip"
+	Causal        = "causal"
+)
+
+var defaults = Settings{
+	Clusters: 1, Size: 16, K: 2, Heartbeat: 1, Drift: 0.05, Demand: 1, Hold: 100, RefoundAfter: 20, Flaw: "none",
+	Application: NoApplication, Rate: 0.1,
+	Gossip: GossipSettings{Buffer: 8, Fanout: 2, Lifetime: 10},
+	Causal: CausalSettings{Deadline: 20},
+}
+
+var flaws = map[string]ring.Flaw{
+	"weak-lease": ring.WeakLease, "weak-fence": ring.WeakFence, "no-suspension": ring.NoSuspension, "no-wait": ring.NoWait,
+}
+
+const (
+	maxTickets = 4096 // over all clusters
+	// An application keeps a buffer or a vector clock at every peer.
+	maxApplicationEntries = 4_000_000
+)
+
+// Validate refuses settings that do not fit each other or the world.
+func (s *Settings) Validate(c *world.Config) error {
+	switch {
+	case s.Clusters*s.Size > maxTickets:
+		return world.Invalid("tickets.size", "%d clusters of %d tickets are more than the limit of %d in all", s.Clusters, s.Size, maxTickets)
+	case s.Lease != 0 && s.Lease < s.Heartbeat+2:
+		return world.Invalid("tickets.lease", "must be at least %d, to last from one heartbeat until the answer to the next", s.Heartbeat+2)
+	case s.Application == Gossip && c.Peers*s.Gossip.Buffer > maxApplicationEntries:
+		return world.Invalid("tickets.application", "gossip needs peers times buffer to be at most %d", maxApplicationEntries)
+	case s.Application == Causal && c.Peers*s.Size > maxApplicationEntries:
+		return world.Invalid("tickets.application", "causal needs peers times size to be at most %d", maxApplicationEntries)
+	}
+	return nil
+}
+
+func roundTrip(c *world.Config) int { return 2*c.Network.Delay + c.Network.Jitter }
+
+func (s *Settings) ringConfig(c *world.Config) ring.Config {
+	lease := s.Lease
+	if lease == 0 {
+		lease = 3*roundTrip(c) + 2*(s.Heartbeat-1)
+	}
+	return ring.Config{
+		Tickets: s.Size, K: s.K, Lease: float64(lease), BeatEvery: float64(s.Heartbeat),
+		Drift: s.Drift, Flaw: flaws[s.Flaw],
+	}
+}
+
+// Refound is the operator's event.
+const Refound = "refound"
+
+var refoundAction = world.Action{
+	Name: Refound,
+	Help: "Stop every peer of a ticket cluster and found it anew, once all have answered. `value` is the cluster's number, from 0; without one, all clusters.",
+	Check: func(s *world.Scenario, e world.Event) error {
+		setting, err := s.Setting("tickets.clusters")
+		if err != nil {
+			return err
+		}
+		clusters := int(setting.Value().(int64))
+		for i := range clusters {
+			if names(e, i) && e.Peer == nil && e.Fraction == 0 {
+				return nil
+			}
+		}
+		return fmt.Errorf("refound takes only a value, the number of a cluster from 0 to %d", clusters-1)
+	},
+}
+
+// names reports whether a refound event applies to a cluster.
+func names(e world.Event, cluster int) bool {
+	return e.Value == nil || fmt.Sprint(e.Value) == fmt.Sprint(cluster)
+}
