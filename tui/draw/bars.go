@@ -11,7 +11,12 @@ import (
 // To show more values than columns, Resample them first.
 func (c Canvas) Sparkline(s Style, values []float64) {
 	values = values[max(len(values)-c.W, 0):]
-	y := scale{}.covering(values...)
+	c.Levels(s, values, scale{}.covering(values...).hi)
+}
+
+// Levels is a Sparkline on a given scale, from zero to top.
+func (c Canvas) Levels(s Style, values []float64, top float64) {
+	y := scale{0, top}
 	for i, v := range values {
 		if !missing(v) {
 			// Seven eighths at most keep sparklines on neighbouring rows apart.

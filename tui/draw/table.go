@@ -24,6 +24,7 @@ type Table struct {
 	Columns []Column
 	Rows    int
 	Row     func(i int) []Cell
+	Gap     int     // between columns; 2 if unset
 	Cursor  *Cursor // if set, the table marks this row and scrolls to it
 }
 
@@ -73,8 +74,8 @@ func (c Canvas) Table(t Table) Canvas {
 		selected.Shade(Selected)
 		selected.Set(0, 0, Accent, '▸')
 	}
-	x := 0
-	for i, w := range columnWidths(t.Columns, rows, body.W) {
+	x, gap := 0, cmp.Or(t.Gap, 2)
+	for i, w := range columnWidths(t.Columns, rows, body.W, gap) {
 		column := body.Sub(x, 0, w, body.H)
 		column.Sub(0, 0, w, header).cell(t.Columns[i], Cell{Text: t.Columns[i].Title, Style: cmp.Or(t.Columns[i].Style, Muted)})
 		for y, row := range rows {
@@ -82,15 +83,13 @@ func (c Canvas) Table(t Table) Canvas {
 				column.Row(header+y).cell(t.Columns[i], row[i])
 			}
 		}
-		x += w + columnGap
+		x += w + gap
 	}
 	return c.Below(header + page)
 }
 
-const columnGap = 2
-
 // columnWidths returns the widths of the columns that fit.
-func columnWidths(columns []Column, rows [][]Cell, room int) []int {
+func columnWidths(columns []Column, rows [][]Cell, room, gap int) []int {
 	var widths []int
 	growing := 0
 	for i, col := range columns {
@@ -104,12 +103,12 @@ func columnWidths(columns []Column, rows [][]Cell, room int) []int {
 			break
 		}
 		widths = append(widths, min(w, room))
-		room -= widths[i] + columnGap
+		room -= widths[i] + gap
 		if col.Grow {
 			growing++
 		}
 	}
-	room += columnGap
+	room += gap
 	for i := range widths {
 		if columns[i].Grow {
 			widths[i] += room / growing

@@ -3,12 +3,14 @@ package screens
 
 import (
 	"peerscope/tui/screen"
+	"peerscope/tui/screens/clusters"
 )
 
 // All returns them in the order of their tabs, which follow the Overview.
 func All() []screen.Screen {
 	return []screen.Screen{
 		// 2 Clusters
+		clusters.Screen,
 
 		// 3 Ring
 

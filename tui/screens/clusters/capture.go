@@ -1,0 +1,226 @@
+package clusters
+
+import (
+	"cmp"
+	"slices"
+
+	"peerscope/myconet"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+const (
+	mostPeers = 600 // in a picture
+	// sampledTypes bounds the types whose queues are sampled, around the selected one.
+	sampledTypes  = 128
+	sampledQueues = 48
+	chartedCycles = 160
+	mostLinks     = 64 // listed for one peer
+)
+
+type query struct {
+	kind   int  // the selected type
+	zoomed bool // only that type is pictured
+	room   int  // for peers in the picture
+	slot   int  // of the inspected peer, if zoomed
+}
+
+type snapshot struct {
+	query            query
+	cycle, alive     int
+	overlay, tiered  bool
+	types            []serviceType
+	firstKind, kinds int // the types in the picture
+	partial          bool
+	nodes            []node // cluster by cluster
+	links            []link
+	clusters         int
+	inspected        *inspection
+	past             screen.Past
+}
+
+type serviceType struct {
+	world.TypeCensus
+	// waits samples the cycles that its peers need to clear their queues, longest first.
+	waits []float64
+}
+
+type node struct {
+	peer                   world.Peer
+	kind, capacity, queued int
+	role                   world.Role
+	cluster                int
+	// parent is the node that this biomass hangs on, or -1.
+	parent int
+}
+
+// A link joins two nodes, by their places in the snapshot.
+type link struct{ a, b int }
+
+type inspection struct {
+	node
+	oldestWait int
+	degree     int
+	links      []neighbour
+	rules      []myconet.Firing
+}
+
+type neighbour struct {
+	world.Link
+	open bool
+}
+
+func capture(w *world.World, q query) snapshot {
+	s := snapshot{query: q, cycle: w.Cycle(), alive: len(w.Live()), overlay: w.HasOverlay(), tiered: w.Tiered()}
+	s.past = screen.Recent(w, chartedCycles)
+	inspected := world.None
+	if q.zoomed {
+		inspected = w.PeerAt(q.slot)
+	}
+	if inspected != world.None {
+		s.query.kind, s.inspected = w.Type(inspected), inspect(w, inspected)
+	}
+	s.query.kind = min(s.query.kind, w.Config().Types-1)
+	for kind, census := range w.Census() {
+		t := serviceType{TypeCensus: census}
+		if max(kind-s.query.kind, s.query.kind-kind) <= sampledTypes/2 {
+			t.waits = sampleWaits(w, w.Members(kind))
+		}
+		s.types = append(s.types, t)
+	}
+	if q.room > 0 {
+		s.choosePage(w.Config())
+		s.gather(w, inspected)
+	}
+	return s
+}
+
+func sampleWaits(w *world.World, members []world.Peer) []float64 {
+	waits := make([]float64, min(len(members), sampledQueues))
+	for i := range waits {
+		p := members[i*len(members)/len(waits)]
+		waits[i] = float64(w.QueueLength(p)) / float64(w.Capacity(p))
+	}
+	slices.SortFunc(waits, func(a, b float64) int { return cmp.Compare(b, a) })
+	return waits
+}
+
+// choosePage picks as many whole types as there is room for. It goes by their
+// usual size, so that the page does not change with churn.
+func (s *snapshot) choosePage(c *world.Config) {
+	const distinctColours = 12
+	s.firstKind, s.kinds = s.query.kind, 1
+	if !s.query.zoomed {
+		page := max(min(s.query.room*c.Types/c.Peers, distinctColours), 1)
+		s.firstKind = s.query.kind / page * page
+		s.kinds = min(page, c.Types-s.firstKind)
+	}
+}
+
+// gather copies the page's clusters. Of a type too large for the picture it
+// takes a connected part, around the inspected peer if that is not in the usual part.
+func (s *snapshot) gather(w *world.World, inspected world.Peer) {
+	g := gatherer{w, s, map[world.Peer]int{}}
+	limit := min(s.query.room*3/2, mostPeers) // some types are larger than usual
+	for kind := s.firstKind; kind < s.firstKind+s.kinds; kind++ {
+		members := w.Members(kind)
+		end, before := limit, len(s.nodes)
+		if len(members) > limit {
+			end = s.query.room
+		}
+		for _, p := range members[:min(len(members), mostPeers)] {
+			g.cluster(p, end)
+		}
+		s.partial = s.partial || len(s.nodes)-before < len(members)
+	}
+	if _, pictured := g.index[inspected]; inspected != world.None && !pictured {
+		s.nodes, s.clusters = nil, 0
+		clear(g.index)
+		g.cluster(inspected, s.query.room)
+	}
+	g.connect()
+}
+
+type gatherer struct {
+	w     *world.World
+	s     *snapshot
+	index map[world.Peer]int
+}
+
+// cluster adds the peers of root's type that root can reach, until there are end nodes.
+func (g gatherer) cluster(root world.Peer, end int) {
+	first := len(g.s.nodes)
+	if !g.add(root, end) {
+		return
+	}
+	for i := first; i < len(g.s.nodes); i++ {
+		for _, l := range g.ownLinks(i) {
+			// A hypha comes with its biomass, so that the edge of a sample is not bare.
+			if g.add(l.Peer, end) && g.w.Role(l.Peer) != world.Leaf {
+				for _, child := range g.ownLinks(len(g.s.nodes) - 1) {
+					if g.w.Role(child.Peer) == world.Leaf {
+						g.add(child.Peer, end)
+					}
+				}
+			}
+		}
+	}
+	g.s.clusters++
+}
+
+// ownLinks returns a node's open links to its own type.
+func (g gatherer) ownLinks(i int) []world.Link {
+	n := g.s.nodes[i]
+	return slices.DeleteFunc(slices.Clone(g.w.Links(n.peer)), func(l world.Link) bool { return int(l.Type) != n.kind || !g.w.Open(l) })
+}
+
+func (g gatherer) add(p world.Peer, end int) bool {
+	if _, seen := g.index[p]; seen || len(g.s.nodes) >= end {
+		return false
+	}
+	n := describe(g.w, p)
+	n.cluster, g.index[p] = g.s.clusters, len(g.s.nodes)
+	g.s.nodes = append(g.s.nodes, n)
+	return true
+}
+
+// connect adds the links among the nodes, and hangs each biomass on a hypha of its cluster.
+func (g gatherer) connect() {
+	for i := range g.s.nodes {
+		n := &g.s.nodes[i]
+		for _, l := range g.w.Links(n.peer) {
+			j, pictured := g.index[l.Peer]
+			if !pictured || !g.w.Open(l) {
+				continue
+			}
+			if other := g.s.nodes[j]; n.role == world.Leaf && other.role != world.Leaf && other.cluster == n.cluster {
+				n.parent = j
+			}
+			if i < j && len(g.s.links) < 8*mostPeers {
+				g.s.links = append(g.s.links, link{i, j})
+			}
+		}
+	}
+}
+
+func describe(w *world.World, p world.Peer) node {
+	return node{peer: p, kind: w.Type(p), capacity: w.Capacity(p), queued: w.QueueLength(p), role: w.Role(p), parent: -1}
+}
+
+func inspect(w *world.World, p world.Peer) *inspection {
+	links := w.Links(p)
+	in := &inspection{node: describe(w, p), degree: len(links)}
+	if queue := w.Queue(p); len(queue) > 0 {
+		in.oldestWait = w.Cycle() - queue[0].Arrival + 1
+	}
+	for _, l := range links[:min(len(links), mostLinks)] {
+		in.links = append(in.links, neighbour{l, w.Open(l)})
+	}
+	slices.SortFunc(in.links, func(a, b neighbour) int {
+		return cmp.Or(cmp.Compare(b.Role(), a.Role()), cmp.Compare(a.Peer.Slot(), b.Peer.Slot()))
+	})
+	if overlay, ok := world.Find[*myconet.Overlay](w); ok {
+		in.rules = overlay.Recent(p)
+	}
+	return in
+}

@@ -1,0 +1,176 @@
+// Package clusters is the screen that pictures the overlay, and its pane of the Overview.
+package clusters
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"peerscope/tui/draw"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+// Screen is the Clusters screen.
+var Screen = screen.Define(
+	screen.Info{
+		Name:  "Clusters",
+		About: "Peers of a type gather around hyphae, the large ones that share out their queues. Press x to see clusters form again, or enter to look inside one.",
+		Pane:  screen.Define(screen.Info{}, capture, func() screen.View[query, snapshot] { return &pane{} }),
+	},
+	capture,
+	func() screen.View[query, snapshot] { return &view{picture: picture{room: firstRoom}} },
+)
+
+// firstRoom is the picture's until it has been drawn.
+const firstRoom = 200
+
+type view struct {
+	picture        picture
+	types, members draw.Cursor
+	zoomed         bool
+	slot           int // of the inspected peer, or -1 until one is chosen
+}
+
+func (v *view) Query() query {
+	return query{kind: v.types.Index, zoomed: v.zoomed, room: v.picture.room, slot: v.slot}
+}
+
+func (v *view) Draw(c draw.Canvas, s *snapshot) {
+	side := 38
+	if c.W >= 120 {
+		side = 52
+	}
+	columns := c.Cols(draw.Flex(1), side)
+	if c.W < 60 {
+		columns = []draw.Canvas{{}, c}
+	}
+	v.drawOverlay(columns[0], s)
+	if !v.zoomed {
+		v.drawTypes(columns[1], s)
+		return
+	}
+	members := s.members()
+	v.follow(s, members)
+	parts := columns[1].Rows(draw.Flex(1), min(c.H*3/5, 18))
+	drawMembers(parts[0].Pane("Type "+screen.TypeName(s.query.kind), ""), s, members, &v.members)
+	if v.slot < 0 || s.query.slot != v.slot && s.inspected == nil {
+		parts[1].Pane("Peer", "")
+	} else {
+		drawInspector(parts[1], s)
+	}
+}
+
+func (v *view) drawOverlay(c draw.Canvas, s *snapshot) {
+	inside := c.Pane("Overlay", s.scope())
+	legend := 2
+	if inside.W >= 58 {
+		legend = 1
+	}
+	parts := inside.Rows(draw.Flex(1), legend)
+	v.picture.fit(parts[0])
+	switch {
+	case !s.overlay && !v.zoomed:
+		inside.Notice("No overlay is running", "Press p and mark myconet, or choose the mycoload or link-swap preset.")
+	case s.alive == 0:
+		inside.Notice("Nobody is alive", "Press X to add newcomers.")
+	default:
+		v.picture.draw(parts[0], s)
+		drawLegend(parts[1], s)
+	}
+}
+
+func (v *view) drawTypes(c draw.Canvas, s *snapshot) {
+	const chartHeight = 9
+	parts := c.Rows(min(len(s.types)+3, max(c.H-2*chartHeight, c.H/2+1)), draw.Flex(1))
+	if parts[1].H < 6 || !s.overlay {
+		parts = []draw.Canvas{c, {}}
+	}
+	drawTypes(parts[0].FocusedPane("Clusters", s.clusterCount()), s, &v.types)
+	if parts[1].H >= 2*chartHeight {
+		halves := parts[1].Rows(draw.Flex(1), draw.Flex(1))
+		parts[1] = halves[0]
+		waits := s.types[min(v.types.Index, len(s.types)-1)].waits
+		inside := halves[1].Pane("Queues of type "+screen.TypeName(v.types.Index), "cycles of work")
+		inside = inside.Wrap(draw.Muted, "Each peer's queue, longest first. Balanced queues are level.")
+		inside.Chart(draw.Chart{Series: []draw.Series{{Values: waits, Style: draw.Hue(v.types.Index)}}, Max: 8, Fine: true})
+	}
+	chart := s.past.Chart(draw.Series{Values: s.past.Series("clusters")})
+	chart.Fine = parts[1].H < 12
+	parts[1].Pane("Clusters over time", "").Chart(chart)
+}
+
+// follow keeps the cursor on the inspected peer as the list changes.
+func (v *view) follow(s *snapshot, members []node) {
+	if s.query.slot != v.slot || !s.query.zoomed || len(members) == 0 {
+		return
+	}
+	if v.slot < 0 {
+		v.slot = members[0].peer.Slot()
+	}
+	if i := slices.IndexFunc(members, func(n node) bool { return n.peer.Slot() == v.slot }); i >= 0 {
+		v.members.Index, v.types.Index = i, members[i].kind
+	}
+}
+
+func (v *view) Keys(s *snapshot) []screen.Key {
+	return slices.Concat(
+		screen.Disabled(v.zoomed, screen.CursorKeys(&v.types, len(s.types), "type")...),
+		screen.Disabled(!v.zoomed, v.memberKeys(s.members())...),
+		[]screen.Key{
+			{Names: "enter", Label: "inspect", Help: "Look inside the type, and inspect its peers", Off: v.zoomed,
+				Do: func(screen.UI, int) { v.zoomed, v.slot, v.members = true, -1, draw.Cursor{} }},
+			{Names: "K", Label: "kill", Help: "Crash the inspected peer", Off: !v.zoomed || s.inspected == nil || s.query.slot != v.slot,
+				Do: func(ui screen.UI, _ int) { ui.Send(world.Event{Do: "kill"}.On(s.inspected.peer)) }},
+			{Names: "esc", Label: "all types", Help: "Go back to all types", Off: !v.zoomed, Do: func(screen.UI, int) { v.zoomed = false }},
+			{Names: "/", Help: "Inspect a peer by its number", Do: func(ui screen.UI, _ int) { ui.Ask("Inspect peer", "", v.find) }},
+			{Names: "v", Label: "links", Help: "Show or hide the links between types", Off: v.zoomed,
+				Do: func(screen.UI, int) { v.picture.bridges = !v.picture.bridges }},
+		},
+	)
+}
+
+func (v *view) memberKeys(members []node) []screen.Key {
+	keys := screen.CursorKeys(&v.members, len(members), "peer")
+	for i, key := range keys {
+		keys[i].Do = func(ui screen.UI, which int) {
+			if key.Do(ui, which); len(members) > 0 {
+				v.slot = members[v.members.Index].peer.Slot()
+			}
+		}
+	}
+	return keys
+}
+
+func (v *view) find(text string) error {
+	slot, err := strconv.Atoi(strings.TrimPrefix(strings.ToLower(text), "p"))
+	if err != nil || slot < 0 {
+		return errors.New("type a peer's number, such as 17")
+	}
+	v.zoomed, v.slot = true, slot
+	return nil
+}
+
+// pane is the Overview's table of types, under a picture if there is room.
+type pane struct{ picture picture }
+
+func (p *pane) Query() query { return query{room: p.picture.room} }
+
+func (*pane) Keys(*snapshot) []screen.Key { return nil }
+
+func (p *pane) Draw(c draw.Canvas, s *snapshot) {
+	inside := c.Pane("Clusters by type", s.clusterCount())
+	if !s.overlay || inside.H < 14 || inside.W < 50 {
+		p.picture.room = 0
+		drawTypes(inside, s, nil)
+		return
+	}
+	const tableWidth = 20
+	columns := inside.Cols(draw.Flex(1), 1, tableWidth)
+	p.picture.fit(columns[0])
+	p.picture.draw(columns[0], s)
+	side := columns[2].Rows(draw.Flex(1), 6)
+	drawTypes(side[0], s, nil)
+	drawLegend(side[1].Below(1).Sub(0, 0, 14, 5), s)
+}

@@ -1,0 +1,149 @@
+package clusters
+
+import (
+	"fmt"
+
+	"peerscope/myconet"
+	"peerscope/tui/draw"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+var roleGlyphs = [...]rune{myconet.Biomass: '•', myconet.Extending: '△', myconet.Branching: '◆', myconet.Immobile: '■'}
+
+const aloneGlyph = '◦'
+
+func glyph(r world.Role) rune { return roleGlyphs[min(int(r), len(roleGlyphs)-1)] }
+
+func (s *snapshot) state(r world.Role) string {
+	if !s.tiered {
+		return "peer"
+	}
+	return myconet.RoleName(min(r, myconet.Immobile))
+}
+
+// picture draws the overlay.
+type picture struct {
+	layout layout
+	// room is how many peers suit the size at which it was last drawn.
+	room int
+	// bridges shows the links between types.
+	bridges bool
+}
+
+func (p *picture) fit(c draw.Canvas) {
+	const cellsPerPeer, step = 5, 20 // viewers of like sizes share snapshots
+	p.room = min(c.W*c.H/cellsPerPeer/step*step+step, mostPeers*2/3)
+}
+
+func (p *picture) draw(c draw.Canvas, s *snapshot) {
+	plot := c.Plotter()
+	if c.Empty() || len(s.nodes) == 0 {
+		return
+	}
+	p.layout.place(s, draw.Point{X: plot.W, Y: plot.H})
+	// Links run between the middles of cells, where the glyphs are.
+	at := func(i int) draw.Point { return draw.CellCentre(p.layout.at[i].Cell()) }
+	p.drawLinks(plot, s, at)
+	size := make([]int, s.clusters)
+	for _, n := range s.nodes {
+		size[n.cluster]++
+	}
+	for role := range roleGlyphs {
+		for i, n := range s.nodes {
+			switch {
+			case glyph(n.role) != roleGlyphs[role]:
+			case n.role == world.Leaf && size[n.cluster] == 1:
+				plot.Mark(at(i), draw.Hue(n.kind), aloneGlyph)
+			default:
+				plot.Mark(at(i), draw.Hue(n.kind), roleGlyphs[role])
+			}
+		}
+	}
+	for i, n := range s.nodes {
+		if s.inspected != nil && n.peer == s.inspected.peer {
+			plot.Mark(at(i), draw.Plain|draw.Bold|draw.Reverse, glyph(n.role))
+			label(plot, at(i), 5, draw.Bold, n.peer.String())
+		}
+	}
+	if !s.query.zoomed {
+		p.nameClusters(plot, s, size)
+	}
+}
+
+func (p *picture) drawLinks(plot draw.Plotter, s *snapshot, at func(int) draw.Point) {
+	crowded := p.layout.unit < 2.6
+	for _, k := range s.links {
+		a, b := &s.nodes[k.a], &s.nodes[k.b]
+		switch {
+		case a.kind != b.kind && p.bridges:
+			plot.Dotted(at(k.a), at(k.b), draw.Border)
+		case a.kind != b.kind, crowded && (a.parent >= 0 || b.parent >= 0):
+		default:
+			plot.Line(at(k.a), at(k.b), draw.Hue(a.kind).Dim())
+		}
+	}
+	for _, k := range s.links {
+		if in := s.inspected; in != nil && (s.nodes[k.a].peer == in.peer || s.nodes[k.b].peer == in.peer) {
+			plot.Line(at(k.a), at(k.b), draw.Plain|draw.Bold)
+		}
+	}
+}
+
+// nameClusters writes the type's name by each cluster of some size, so that colour is not needed.
+func (p *picture) nameClusters(plot draw.Plotter, s *snapshot, size []int) {
+	const leastNamed = 4
+	for first := 0; first < len(s.nodes); first += size[s.nodes[first].cluster] {
+		n := s.nodes[first]
+		if size[n.cluster] < leastNamed {
+			continue
+		}
+		centre, top := draw.Point{}, plot.H
+		for i, at := range p.layout.at[first:][:size[n.cluster]] {
+			centre, top = centre.Toward(at, 1/float64(i+1)), min(top, at.Y)
+		}
+		style := draw.Hue(n.kind) | draw.Bold
+		if size[n.cluster] > s.types[n.kind].Peers/2 || s.partial {
+			style |= draw.Reverse
+		}
+		label(plot, centre, centre.Y-top+4, style, " "+screen.TypeName(n.kind)+" ")
+	}
+}
+
+// label writes text at the first free place on a circle around a point.
+func label(plot draw.Plotter, around draw.Point, distance float64, style draw.Style, text string) {
+	for _, turn := range [...]float64{0.875, 0.125, 0, 0.75, 0.25, 0.625, 0.375, 0.5} {
+		if plot.Label(around.Polar(turn, distance), style, text) {
+			return
+		}
+	}
+}
+
+func drawLegend(c draw.Canvas, s *snapshot) {
+	symbols := []draw.Symbol{{Glyph: "•", Meaning: "linked to its type"}}
+	if s.tiered {
+		symbols = nil
+		for role := myconet.Immobile + 1; role > 0; role-- {
+			symbols = append(symbols, draw.Symbol{Glyph: string(glyph(role - 1)), Meaning: s.state(role - 1)})
+		}
+	}
+	c.Legend(append(symbols, draw.Symbol{Glyph: string(aloneGlyph), Meaning: "alone"})...)
+}
+
+// scope says which peers the picture holds.
+func (s *snapshot) scope() string {
+	first, last := screen.TypeName(s.firstKind), screen.TypeName(s.firstKind+s.kinds-1)
+	switch {
+	case s.kinds == 0:
+		return ""
+	case s.partial && s.kinds == 1:
+		return fmt.Sprintf("%d of %s's %s", len(s.nodes), first, draw.Plural(s.types[s.firstKind].Peers, "peer"))
+	case s.partial:
+		return fmt.Sprintf("%d peers of types %s to %s", len(s.nodes), first, last)
+	case s.kinds == len(s.types):
+		return "all " + draw.Plural(s.alive, "peer")
+	case s.kinds == 1:
+		return "type " + first
+	}
+	return fmt.Sprintf("types %s to %s of %s", first, last, draw.Count(len(s.types)))
+}
