@@ -1,6 +1,7 @@
 package presets
 
 import (
+	"peerscope/chord"
 	"peerscope/dimexchange"
 	"peerscope/myconet"
 	"peerscope/tickets"
@@ -12,5 +13,6 @@ import (
 func init() {
 	world.Register(myconet.Spec)
 	world.Register(dimexchange.Spec)
+	world.Register(chord.Spec)
 	world.Register(tickets.Spec)
 }

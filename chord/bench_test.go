@@ -1,0 +1,51 @@
+//go:build unix
+
+package chord
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func cpuSeconds() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+}
+
+var benchSizes = []int{1000, 10_000, 100_000}
+
+// BenchmarkRouting is the work of PeerSim's Chord module: recursive lookups on
+// a prebuilt ring, with no maintenance.
+func BenchmarkRouting(b *testing.B) {
+	for _, peers := range benchSizes {
+		b.Run(fmt.Sprint(peers), func(b *testing.B) {
+			w, r := start(b, fmt.Sprint("peers=", peers), fmt.Sprint("chord.lookups=", 10_000/float64(peers)),
+				"chord.routing=recursive", "chord.stabilize_period=0", "chord.keys=0")
+			began := cpuSeconds()
+			for b.Loop() {
+				w.Step()
+			}
+			b.ReportMetric(float64(r.lookupNet.Sent())/1e6/(cpuSeconds()-began), "Mmsgs/cpu-s")
+		})
+	}
+}
+
+// BenchmarkCycle runs the default settings, with and without the demo's churn.
+func BenchmarkCycle(b *testing.B) {
+	for _, churn := range []float64{0, 0.02} {
+		for _, peers := range append([]int{200}, benchSizes...) {
+			b.Run(fmt.Sprint("churn=", churn, "/", peers), func(b *testing.B) {
+				w, _ := start(b, fmt.Sprint("peers=", peers), fmt.Sprint("churn.rate=", churn))
+				b.ReportAllocs()
+				began := cpuSeconds()
+				for b.Loop() {
+					w.Step()
+				}
+				b.ReportMetric((cpuSeconds()-began)*1e9/float64(b.N*peers), "cpu-ns/peer-cycle")
+			})
+		}
+	}
+}

@@ -1,0 +1,226 @@
+package chord
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"peerscope/world"
+	"peerscope/world/worldtest"
+)
+
+func init() { world.Register(Spec) }
+
+func scenario(t testing.TB, settings ...string) *world.Scenario {
+	return worldtest.Scenario(t, append([]string{"protocols=chord", "workload.arrivals=none"}, settings...)...)
+}
+
+func start(t testing.TB, settings ...string) (*world.World, *Ring) {
+	w := worldtest.New(t, scenario(t, settings...))
+	r, _ := world.Find[*Ring](w)
+	return w, r
+}
+
+func expect(t *testing.T, w *world.World, metric string, low, high float64) {
+	t.Helper()
+	if got := worldtest.Value(t, w, metric); got < low || got > high {
+		t.Errorf("cycle %d: %s is %v, want %v to %v", w.Cycle(), metric, got, low, high)
+	}
+}
+
+func classroom(t *testing.T, settings ...string) (*world.World, *Ring) {
+	return start(t, append([]string{
+		"peers=10", "chord.bits=6", "chord.ids=1,8,14,21,32,38,42,48,51,56,26", "chord.keys=0", "chord.key_ids=10,24,30,38,54",
+	}, settings...)...)
+}
+
+func (r *Ring) path(from, key uint64) string {
+	var words []string
+	for _, step := range r.Trace(r.Rank(r.width.ID(from)), r.width.ID(key)).Steps {
+		words = append(words, fmt.Sprint([]string{"hop ", "timeout ", "owner "}[step.Kind], r.width.Number(step.To)))
+	}
+	return strings.Join(words, ", ")
+}
+
+func TestThePapersExampleRing(t *testing.T) {
+	w, r := classroom(t, "chord.stabilize_period=0")
+	for id, want := range map[uint64][]uint64{8: {14, 14, 14, 21, 32, 42}, 42: {48, 48, 48, 51, 1, 14}} {
+		var got []uint64
+		for _, finger := range r.Tables(r.Rank(r.width.ID(id))).Fingers {
+			got = append(got, r.width.Number(finger.To))
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("fingers of %d are %v, want %v", id, got, want)
+		}
+	}
+	if got := r.path(8, 54); got != "hop 42, hop 51, owner 56" {
+		t.Error(got)
+	}
+	worldtest.Do(t, w, world.Event{Do: "kill"}.On(r.Node(r.Rank(r.width.ID(42))).Peer))
+	if got := r.path(8, 54); got != "timeout 42, hop 51, owner 56" {
+		t.Error(got)
+	}
+	if got := r.path(32, 40); got != "hop 38, timeout 42, owner 48" {
+		t.Error(got)
+	}
+}
+
+func TestAJoinerTakesItsKeysAtOnce(t *testing.T) {
+	w, r := classroom(t, "chord.replicas=1")
+	worldtest.Do(t, w, world.Event{Do: "join", Fraction: 0.1})
+	for id, want := range map[uint64]int{26: 1, 32: 1} {
+		if got := r.Tables(r.Rank(r.width.ID(id))); got.Owned != want || got.Replicas != 0 {
+			t.Errorf("node %d owns %d keys and holds %d more", id, got.Owned, got.Replicas)
+		}
+	}
+}
+
+func TestAStableRingIsRightInHalfOfLogN(t *testing.T) {
+	for _, power := range []int{8, 10, 12} {
+		for _, routing := range []string{"iterative", "recursive"} {
+			w, r := start(t, fmt.Sprint("peers=", 1<<power), "chord.routing="+routing, "chord.lookups=1")
+			worldtest.Step(t, w, 16)
+			expect(t, w, "chord_hops", float64(power)/2-0.3, float64(power)/2+0.3)
+			expect(t, w, "chord_failed", 0, 0)
+			expect(t, w, "chord_keys_moved", 0, 0)
+			if flaw := r.flaw(); flaw != "" {
+				t.Error(flaw)
+			}
+		}
+	}
+}
+
+func TestRoutingStylesPayForTheirMessages(t *testing.T) {
+	millis := map[string]float64{}
+	for routing, messages := range map[string]func(hops float64) float64{
+		"iterative": func(hops float64) float64 { return 2 * (hops + 1) },
+		"recursive": func(hops float64) float64 { return hops + 2 },
+	} {
+		w, r := start(t, "chord.routing="+routing, "chord.lookups=1")
+		worldtest.Step(t, w, 1)
+		want := messages(worldtest.Value(t, w, "chord_hops")) * worldtest.Value(t, w, "chord_lookups")
+		if got := float64(r.lookupNet.Sent()); math.Abs(got-want) > 1e-6 {
+			t.Errorf("%s: %v messages, want %v", routing, got, want)
+		}
+		millis[routing] = worldtest.Value(t, w, "chord_latency_ms")
+	}
+	if ratio := millis["recursive"] / millis["iterative"]; ratio < 0.5 || ratio > 0.65 {
+		t.Errorf("latencies are %v", millis)
+	}
+}
+
+func TestLookupsFollowLoad(t *testing.T) {
+	for _, load := range []float64{0, 0.5, 1.5} {
+		w, _ := start(t, fmt.Sprint("load=", load))
+		worldtest.Step(t, w, 40)
+		expect(t, w, "chord_lookups", 3600*load, 4400*load)
+	}
+}
+
+func TestKeysOutliveChurnOnlyWithCare(t *testing.T) {
+	for settings, lossy := range map[string]bool{
+		"chord.replicas=1 churn.graceful=1": false,
+		"chord.replicas=4 churn.graceful=0": false,
+		"chord.replicas=1 churn.graceful=0": true,
+	} {
+		w, _ := start(t, append(strings.Fields(settings), "peers=200", "churn.rate=0.02")...)
+		worldtest.Step(t, w, 300)
+		if lost := worldtest.Value(t, w, "chord_keys_lost"); (lost > 0) != lossy {
+			t.Errorf("%s: %v keys lost", settings, lost)
+		}
+	}
+}
+
+func TestRepublishingRestoresLostKeys(t *testing.T) {
+	w, _ := start(t, "peers=200", "chord.republish_period=20")
+	worldtest.Do(t, w, world.Event{Do: "replace", Fraction: 0.7})
+	worldtest.Step(t, w, 1)
+	expect(t, w, "chord_keys_alive", 0.5, 0.8)
+	worldtest.Step(t, w, 45)
+	expect(t, w, "chord_keys_placed", 1, 1)
+}
+
+func TestAFullCircleMakesNewcomersWait(t *testing.T) {
+	w, r := start(t, "peers=16", "chord.bits=4")
+	first := r.Node(0).Peer
+	worldtest.Do(t, w, world.Event{Do: "join", Fraction: 0.5})
+	worldtest.Do(t, w, world.Event{Do: "kill"}.On(first))
+	worldtest.Step(t, w, 30)
+	if flaw := r.flaw(); flaw != "" || r.Len() != 16 {
+		t.Errorf("%d nodes: %s", r.Len(), flaw)
+	}
+}
+
+func TestConforms(t *testing.T) {
+	for _, settings := range []string{
+		"peers=1", "peers=60 churn.rate=0.05", "peers=20 chord.bits=6 chord.virtual_nodes=3 chord.routing=recursive",
+		"peers=40 chord.start=alone chord.stabilize_period=4 chord.successors=1 chord.reroute=false",
+	} {
+		worldtest.Conforms(t, scenario(t, strings.Fields(settings)...))
+	}
+}
+
+func TestObserversChangeNothing(t *testing.T) {
+	var summaries [2]string
+	for looking := range summaries {
+		w, r := start(t, "peers=100", "churn.rate=0.2", "network.loss=0.1")
+		for range 30 {
+			w.Step()
+			for rank := range looking * r.Len() {
+				r.Trace(rank, ID(rank)<<57)
+				r.Tables(rank)
+			}
+		}
+		summaries[looking] = fmt.Sprint(w.Summary().Values)
+	}
+	if summaries[0] != summaries[1] {
+		t.Errorf("%s\n%s", summaries[0], summaries[1])
+	}
+}
+
+func TestBadSettingsAreNamed(t *testing.T) {
+	for settings, want := range map[string]string{
+		"peers=65 chord.bits=6":               "chord.bits: 6 bits have room for 64 nodes, not 65",
+		"peers=4 chord.bits=6 chord.ids=1,64": "chord.ids: 64 is not on a 6-bit ring",
+		"chord.key_ids=-1":                    "chord.key_ids: -1 is not on",
+		"chord.ids=7,7":                       "7 is listed twice",
+		"peers=1000000 chord.virtual_nodes=5": "chord.virtual_nodes: that makes 5000000 nodes",
+		"peers=2000000 chord.successors=64":   "chord.successors",
+		"peers=1000000 chord.keys=100":        "chord.keys",
+	} {
+		if err := scenario(t, strings.Fields(settings)...).Validate(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", settings, err, want)
+		}
+	}
+}
+
+func TestCheckersCatchABrokenRing(t *testing.T) {
+	for want, sabotage := range map[string]func(r *Ring, address int32){
+		"out of order": func(r *Ring, address int32) { slices.Reverse(r.successors(address)[1:]) },
+		"although every successor is right": func(r *Ring, address int32) {
+			copy(r.successors(address), r.successors(address)[1:]) // delivery skips the owner
+			r.nodes[address].listed--
+			r.nodes[address].predecessor = r.self(address)
+		},
+		"dropped the last copy": func(r *Ring, address int32) {
+			clear(r.reach(address))
+			for k := range r.store.copies {
+				r.store.copies[k] = 1 // as if each replica were the only one
+			}
+			r.syncKeys(address, r.nodes[address].successor)
+		},
+	} {
+		w, r := start(t, "peers=50", "chord.stabilize_period=0")
+		for address := range int32(50) {
+			sabotage(r, address)
+		}
+		for range 5 {
+			w.Step()
+		}
+		if first, _ := w.Violations(); !strings.Contains(fmt.Sprint(first), want) {
+			t.Errorf("got %v, want %q", first, want)
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package chord
+
+import "peerscope/world"
+
+// Limits that keep a ring within the memory of one machine.
+const (
+	maxNodes      = 4_000_000
+	maxListed     = 64_000_000 // successor list entries of all nodes
+	maxKeyCopies  = 64_000_000
+	maxLookupHops = 255
+)
+
+// Settings is the scenario's chord table.
+type Settings struct {
+	Bits         int    `key:"bits" range:"3..64" help:"Width of an identifier. The ring has room for 2^bits nodes."`
+	VirtualNodes int    `key:"virtual_nodes" range:"1..64" help:"Nodes that each peer places on the ring."`
+	Successors   int    `key:"successors" range:"1..64" help:"Length of a successor list."`
+	IDs          []int  `key:"ids" help:"Identifiers for the first nodes, in place of hashed ones."`
+	Start        string `key:"start" oneof:"stable loopy alone" help:"The first ring is correct, or winds twice round the circle, or every node begins as a ring of its own."`
+
+	Lookups   float64 `key:"lookups" range:"0..1000" live:"true" help:"Lookups per peer per cycle at load 1."`
+	Routing   string  `key:"routing" oneof:"iterative recursive" live:"true" help:"The asker contacts every hop itself, or each hop forwards to the next."`
+	Shortcuts bool    `key:"shortcuts" live:"true" help:"Route by the successor list as well as the fingers. Otherwise the list serves only after a timeout."`
+	Reroute   bool    `key:"reroute" live:"true" help:"After a timeout, try the next best node. Otherwise the lookup fails."`
+	TimeoutMs float64 `key:"timeout_ms" range:"0..60000" live:"true" help:"How long a node waits, over three attempts, before it gives up on another."`
+
+	StabilizePeriod int     `key:"stabilize_period" range:"0..100000" live:"true" help:"Mean cycles between a node's rounds of maintenance. At 0 there are none."`
+	FingersPerRound int     `key:"fingers_per_round" range:"0..64" live:"true" help:"Fingers that a node checks in each round."`
+	Probe           float64 `key:"probe" range:"0..1" live:"true" help:"Chance per round that a node looks up its own identifier from a random contact, which heals split and loopy rings."`
+
+	Keys            int   `key:"keys" range:"0..10000" help:"Stored keys per starting peer."`
+	KeyIDs          []int `key:"key_ids" help:"Identifiers of further stored keys."`
+	Replicas        int   `key:"replicas" range:"1..16" help:"Nodes that hold each key: its owner and the next ones."`
+	RepublishPeriod int   `key:"republish_period" range:"0..1000000" live:"true" help:"Cycles after which a client stores each key again, so that a lost one returns. At 0, never."`
+}
+
+var defaults = Settings{
+	Bits: 64, VirtualNodes: 1, Successors: 12, Start: "stable",
+	Lookups: 0.1, Routing: "iterative", Reroute: true, TimeoutMs: 500,
+	StabilizePeriod: 1, FingersPerRound: 1, Probe: 0.02,
+	Keys: 4, Replicas: 3, RepublishPeriod: 500,
+}
+
+// Spec describes the protocol to the world.
+var Spec = world.Define("chord", "A ring that finds a key's owner in about half of log2 N hops, and heals itself.", defaults, newRing).
+	WithActions(world.Action{Name: "tangle", Help: "Rewire the Chord ring so that it winds twice round the circle."})
+
+// room is the number of nodes that fit on the circle, as far as it matters.
+func (s *Settings) room() int { return 1 << min(s.Bits, 40) }
+
+// Validate checks that the nodes and keys fit the circle and the machine.
+func (s *Settings) Validate(c *world.Config) error {
+	nodes := c.Peers * s.VirtualNodes
+	switch {
+	case nodes > s.room():
+		return world.Invalid("chord.bits", "%d bits have room for %d nodes, not %d", s.Bits, s.room(), nodes)
+	case nodes > maxNodes:
+		return world.Invalid("chord.virtual_nodes", "that makes %d nodes; the limit is %d", nodes, maxNodes)
+	case nodes*s.Successors > maxListed:
+		return world.Invalid("chord.successors", "that makes %d entries in all; the limit is %d", nodes*s.Successors, maxListed)
+	case c.Peers*s.Keys*s.Replicas > maxKeyCopies:
+		return world.Invalid("chord.keys", "that makes %d copies in all; the limit is %d", c.Peers*s.Keys*s.Replicas, maxKeyCopies)
+	}
+	if err := s.validateIDs("chord.ids", s.IDs); err != nil {
+		return err
+	}
+	return s.validateIDs("chord.key_ids", s.KeyIDs)
+}
+
+func (s *Settings) validateIDs(key string, numbers []int) error {
+	largest, seen := Width(s.Bits).Number(^ID(0)), map[int]bool{}
+	for _, number := range numbers {
+		if number < 0 || uint64(number) > largest {
+			return world.Invalid(key, "%d is not on a %d-bit ring, which runs from 0 to %d", number, s.Bits, largest)
+		}
+		if seen[number] {
+			return world.Invalid(key, "%d is listed twice", number)
+		}
+		seen[number] = true
+	}
+	return nil
+}
