@@ -75,7 +75,7 @@ func (r *record) table(metrics []world.Metric, trim string) draw.Table {
 
 func (r *record) drawChart(c draw.Canvas, m world.Metric) {
 	past := r.past.Tail(chartCycles(c))
-	chart := past.Chart(draw.Series{Values: past.Series(m.Name)})
+	chart := past.Chart(draw.Series{Values: past.Series(m.Name), Fill: true})
 	chart.Fine = c.H < 8
 	c.Chart(chart)
 }
@@ -123,7 +123,7 @@ func (t *metricsTab) draw(c draw.Canvas) {
 	selected := metrics[t.cursor.Index]
 	columns := c.Cols(min(max(c.W*2/5, 38), c.W/2), draw.Flex(1))
 	table := r.table(metrics, "")
-	table.Cursor, table.Columns[0].Width = &t.cursor, min(columns[0].W-16, 24)
+	table.Cursor, table.Columns[0].Width = &t.cursor, min(columns[0].W-22, 24)
 	columns[0].Pane("Metrics", "").Table(table)
 
 	checks := 4

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"math"
 	"slices"
 
 	"peerscope/tui/draw"
@@ -118,28 +119,33 @@ func arrange(c draw.Canvas, n int) []draw.Canvas {
 func (r *record) drawOptimality(c draw.Canvas) {
 	rto := r.past.Tail(1).Latest("rto")
 	grade := draw.Grade(rto, 0.9, 0.6) | draw.Bold
-	const title = "Response time optimality"
+	title := "Response time optimality"
+	if c.W < 48 && r.past.Latest("requests_lost") > 0 {
+		title = "RTO" // makes room for the count
+	}
 	inside := c.Pane(title, "")
 	if inside.H >= 16 && inside.W >= 60 {
 		parts := inside.Rows(4, draw.Flex(1), 4)
 		r.drawHeadline(parts[0], rto, grade)
 		inside = parts[1]
-		for i, half := range parts[2].Below(1).Cols(draw.Flex(1), 3, draw.Flex(1)) {
-			if i != 1 {
-				r.drawMessages(half, i/2)
-			}
+		strip := parts[2].Below(1).Cols(draw.Flex(1), 3, draw.Flex(1), 3, draw.Flex(1))
+		for i, g := range gauges {
+			r.drawGauge(strip[2*i], g)
 		}
 	} else {
-		c.Inset(1, 0).Text(draw.Width(title)+2, 0, grade, draw.Fixed(rto, 2)+" ")
+		pen := c.Inset(1, 0).At(draw.Width(title)+2, 0).Put(grade, draw.Fixed(rto, 2)+" ")
+		if lost := r.past.Latest("requests_lost"); lost > 0 {
+			pen.Put(draw.Bad, draw.Number(lost)+" lost ")
+		}
 		parts := inside.Rows(draw.Flex(1), 1)
 		inside = parts[0]
 		halves := parts[1].Cols(draw.Flex(1), 1, draw.Flex(1))
-		r.drawMessages(halves[0], 0)
-		r.drawMessages(halves[2], 1)
+		r.drawGauge(halves[0], gauges[0])
+		r.drawGauge(halves[2], gauges[1])
 	}
 	past := r.past.Tail(chartCycles(inside))
-	chart := past.Chart(draw.Series{Values: past.Series("rto")})
-	chart.Max = 1
+	chart := past.Chart(draw.Series{Values: past.Series("rto"), Fill: true})
+	chart.Min, chart.Max = 0.8, 1
 	inside.Chart(chart)
 }
 
@@ -152,30 +158,36 @@ func (r *record) drawHeadline(c draw.Canvas, rto float64, grade draw.Style) {
 	columns[2].Facts(
 		draw.Fact{Label: "response", Value: draw.Number(mean) + " cycles", Style: draw.Bold},
 		draw.Fact{Label: "slowest 1%", Value: draw.Number(p99) + " cycles", Style: draw.Bold},
-		draw.Fact{Label: "queued, lost", Value: draw.Number(r.past.Latest("requests_queued")) + ", " + draw.Number(r.past.Latest("requests_lost")), Style: draw.Bold},
+		draw.Fact{Label: "lost", Value: draw.Number(r.past.Latest("requests_lost")) + " requests", Style: draw.Bold},
 	)
 }
 
-var messageKinds = [...]struct {
-	label, metric string
-	style         draw.Style
-}{{"topology", "topology_msgs", draw.Info}, {"balancing", "balance_msgs", draw.Hue(6)}}
+// A gauge is a metric shown as a number and a sparkline.
+type gauge struct {
+	label, unit, metric string
+	style               draw.Style
+}
 
-// drawMessages gives the mean of the last ten cycles, as bursts make single ones jump.
-func (r *record) drawMessages(c draw.Canvas, which int) {
-	kind := messageKinds[which]
-	values := r.past.Tail(c.W).Series(kind.metric)
-	last, mean := values[max(len(values)-10, 0):], 0.0
-	for _, v := range last {
-		mean += v
+var gauges = [...]gauge{
+	{"topology", " msg/peer", "topology_msgs", draw.Info},
+	{"balancing", " msg/peer", "balance_msgs", draw.Hue(6)},
+	{"queued", " requests", "requests_queued", draw.Hue(1)},
+}
+
+// drawGauge gives the mean of the last ten cycles, as bursts make single ones jump.
+func (r *record) drawGauge(c draw.Canvas, g gauge) {
+	values, mean := r.past.Tail(c.W).Series(g.metric), draw.Mean(r.past.Tail(10).Series(g.metric))
+	number := draw.Fixed(mean, 1)
+	if mean >= 100 {
+		number = draw.Number(math.Round(mean))
 	}
-	pen := c.At(0, 0).Put(draw.Muted, kind.label+" ").Put(kind.style|draw.Bold, draw.Fixed(mean/float64(len(last)), 1))
+	pen := c.At(0, 0).Put(draw.Muted, g.label+" ").Put(g.style|draw.Bold, number)
 	if c.H == 1 {
-		pen.Put(draw.Plain, " ").Rest().Sparkline(kind.style.Dim(), values)
+		pen.Put(draw.Plain, " ").Rest().Sparkline(g.style.Dim(), values)
 		return
 	}
-	pen.Put(draw.Muted, " messages per peer")
-	c.Below(1).Sparkline(kind.style.Dim(), values)
+	pen.Put(draw.Muted, g.unit)
+	c.Below(1).Sparkline(g.style.Dim(), values)
 }
 
 // drawProtocol is the pane for a protocol that brings none: its metrics, the first as a chart if there is room.

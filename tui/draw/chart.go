@@ -14,6 +14,7 @@ type Series struct {
 	Name   string // if set, the chart gets a legend
 	Style  Style  // Plain picks a Hue
 	Values []float64
+	Fill   bool // tint the area under it
 }
 
 // A Mark is a labelled place on an axis: an event, a bound or a threshold.
@@ -112,6 +113,13 @@ func (c Canvas) series(ch Chart, i int, y scale, columns int) {
 	values, s := ch.Series[i].Values, ch.style(i)
 	if len(values) == 0 || c.Empty() {
 		return
+	}
+	if ch.Series[i].Fill {
+		for x, v := range Resample(values, columns+1)[1:] {
+			if under := y.step(v, c.H); !missing(v) {
+				c.Sub(x, c.H-under, 1, under).Shade(s.Wash())
+			}
+		}
 	}
 	if ch.Fine {
 		c.dottedCurve(Resample(values, 2*columns), y, s)
@@ -237,12 +245,13 @@ func (c Canvas) caption(x, y int, s Style, text string) bool {
 
 // Resample returns n values that keep the shape of the given ones. It
 // interpolates between few; of many it keeps from each stretch the one furthest
-// from the stretch's mean, so that a lone spike survives.
+// from the mean around it, so that a lone spike survives.
 func Resample(values []float64, n int) []float64 {
 	out := make([]float64, max(n, 0))
 	for i := range out {
 		if len(values) == 0 || len(values) > n {
-			out[i] = extreme(values[i*len(values)/n : (i+1)*len(values)/n])
+			stretches := func(from, to int) []float64 { return values[max(from, 0)*len(values)/n : min(to, n)*len(values)/n] }
+			out[i] = furthest(stretches(i, i+1), Mean(stretches(i-2, i+3)))
 			continue
 		}
 		whole, part := math.Modf(float64(i*(len(values)-1)) / float64(max(n-1, 1)))
@@ -259,7 +268,8 @@ func Resample(values []float64, n int) []float64 {
 	return out
 }
 
-func extreme(values []float64) float64 {
+// Mean returns the mean of the values that exist, or NaN.
+func Mean(values []float64) float64 {
 	mean, n := 0.0, 0.0
 	for _, v := range values {
 		if !missing(v) {
@@ -267,11 +277,18 @@ func extreme(values []float64) float64 {
 			mean += v/n - mean/n
 		}
 	}
-	furthest := math.NaN()
+	if n == 0 {
+		return math.NaN()
+	}
+	return mean
+}
+
+func furthest(values []float64, from float64) float64 {
+	best := math.NaN()
 	for _, v := range values {
-		if !missing(v) && (math.IsNaN(furthest) || math.Abs(v-mean) >= math.Abs(furthest-mean)) {
-			furthest = v
+		if !missing(v) && (math.IsNaN(best) || math.Abs(v-from) >= math.Abs(best-from)) {
+			best = v
 		}
 	}
-	return furthest
+	return best
 }

@@ -94,9 +94,9 @@ func (v *view) drawTypes(c draw.Canvas, s *snapshot) {
 		waits := s.types[min(v.types.Index, len(s.types)-1)].waits
 		inside := halves[1].Pane("Queues of type "+screen.TypeName(v.types.Index), "cycles of work")
 		inside = inside.Wrap(draw.Muted, "Each peer's queue, longest first. Balanced queues are level.")
-		inside.Chart(draw.Chart{Series: []draw.Series{{Values: waits, Style: draw.Hue(v.types.Index)}}, Max: 8, Fine: true})
+		inside.Chart(draw.Chart{Series: []draw.Series{{Values: waits, Style: draw.Hue(v.types.Index), Fill: true}}, Max: 8})
 	}
-	chart := s.past.Chart(draw.Series{Values: s.past.Series("clusters")})
+	chart := s.past.Chart(draw.Series{Values: s.past.Series("clusters"), Fill: true})
 	chart.Fine = parts[1].H < 12
 	parts[1].Pane("Clusters over time", "").Chart(chart)
 }

@@ -39,7 +39,7 @@ type disc struct {
 
 const (
 	// filled is the share of the picture that the peers' room adds up to.
-	filled = 0.36
+	filled = 0.4
 	// pairBudget bounds the pairs of bodies compared for one frame.
 	pairBudget = 60_000
 )

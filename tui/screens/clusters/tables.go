@@ -65,7 +65,7 @@ func (s *snapshot) members() []node {
 
 func drawMembers(c draw.Canvas, s *snapshot, members []node, cursor *draw.Cursor) {
 	c.Table(draw.Table{
-		Columns: []draw.Column{{Title: "peer"}, {Title: "state", Width: 11}, {Title: "capacity", Right: true}, {Title: "queue", Right: true}},
+		Columns: []draw.Column{{Title: "peer"}, {Title: "state", Width: 11}, {Title: "cap.", Right: true}, {Title: "queue", Right: true}},
 		Gap:     1 + min(c.W/44, 1), Rows: len(members), Cursor: cursor,
 		Row: func(i int) []draw.Cell {
 			n := members[i]
@@ -91,7 +91,7 @@ func drawInspector(c draw.Canvas, s *snapshot) {
 		pen.Put(draw.Muted, ", oldest ").Put(draw.Bold, draw.Plural(in.oldestWait, "cycle"))
 	}
 	gap := min(c.H/16, 1)
-	parts := c.Below(2+gap).Rows(draw.Flex(1), min(len(in.rules), max(c.H-8, 1))+min(len(in.rules), 1))
+	parts := c.Below(2+gap).Rows(draw.Flex(1), min(len(in.rules), max(c.H-6, 1))+min(len(in.rules), 1))
 	drawLinks(parts[0].Heading(draw.Plural(in.degree, "link")), in)
 	parts[1].Heading("Last rules, by cycle").Table(draw.Table{
 		Columns: []draw.Column{{Right: true}, {}, {Grow: true, Width: 12}}, Rows: min(len(in.rules), parts[1].H-1),
