@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -86,6 +87,9 @@ func rootCommand() *cobra.Command {
 	root.Version, root.SilenceErrors, root.SilenceUsage = version.String(), true, true
 	root.SetVersionTemplate("peerscope {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if cmd == root {
+			err = cmp.Or(commandOrScenario(root, root.Flags().Args()), err)
+		}
 		return fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath())
 	})
 	for _, command := range commands {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,10 +75,15 @@ func loadRivals(flags scenarioFlags, names, vary []string) ([]*world.Scenario, e
 		return nil, fmt.Errorf("compare takes 2 to %d scenarios, not %d: name them, or use --vary KEY=A,B", maxCompared, n)
 	}
 	var scenarios []*world.Scenario
+	var first *world.Scenario
 	for _, name := range names {
 		base, err := flags.load(name)
 		if err != nil {
 			return nil, err
+		}
+		first = cmp.Or(first, base)
+		if keys := worldDifferences(first, base); keys != "" {
+			flags.cmd.PrintErrln(table.Printable(fmt.Sprintf("peerscope: the world of %s differs from that of %s in %s", name, names[0], keys)))
 		}
 		err = grid.Each(base, func(cell int, s *world.Scenario) {
 			label := grid.Settings(cell)
@@ -92,6 +98,17 @@ func loadRivals(flags scenarioFlags, names, vary []string) ([]*world.Scenario, e
 		}
 	}
 	return scenarios, nil
+}
+
+// worldDifferences names the settings that keep two scenarios from meeting the same peers, arrivals and deaths.
+func worldDifferences(a, b *world.Scenario) string {
+	var keys []string
+	for _, d := range lab.Differences(a, b) {
+		if protocol, _, _ := strings.Cut(d.Key, "."); a.Table(protocol) == nil && d.Key != "protocols" && d.Key != "seed" {
+			keys = append(keys, d.Key)
+		}
+	}
+	return strings.Join(keys, ", ")
 }
 
 // checkMetrics refuses a misspelt metric before any time is spent on runs.

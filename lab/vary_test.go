@@ -1,0 +1,48 @@
+package lab
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"peerscope/world"
+)
+
+func TestGridSpellsValuesInOneWay(t *testing.T) {
+	grid, err := ParseGrid([]string{
+		"LOAD=30%, 0.50,1e0", `protocols=myconet+dimexchange,["dimexchange"],[]`, `about=plain,"a, b"`,
+	})
+	want := Grid{
+		{"load", []string{"0.3", "0.5", "1"}},
+		{"protocols", []string{"myconet+dimexchange", "dimexchange", "[]"}},
+		{"about", []string{"plain", "'a, b'"}},
+	}
+	if err != nil || !reflect.DeepEqual(grid, want) {
+		t.Fatalf("got %v, %v", grid, err)
+	}
+	s, err := grid.Scenario(world.NewScenario(), 9)
+	if err != nil || s.Load != 0.5 || !slices.Equal(s.Protocols, []string{"dimexchange"}) || s.About != "a, b" {
+		t.Errorf("cell 9 is %+v, %v", s, err)
+	}
+}
+
+// Whatever is accepted must mean the same when it is read back from results.csv.
+func FuzzParseGrid(f *testing.F) {
+	for _, text := range []string{
+		"load=0.1,20%", "protocols=[myconet,chord],dimexchange", `about="x,y",'z',é`, "churn.redraw=true,F",
+		`events=[],[{at=3,do="kill",fraction=0.5}]`, "peers=1e3,", "=", "name=[[",
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		grid, err := ParseGrid([]string{text})
+		if err != nil {
+			return
+		}
+		again, err := ParseGrid([]string{grid[0].Key + "=" + strings.Join(grid[0].Values, ",")})
+		if err != nil || !reflect.DeepEqual(grid, again) {
+			t.Errorf("%q gave %q, then %q, %v", text, grid, again, err)
+		}
+	})
+}
