@@ -92,6 +92,9 @@ func (c *Cluster) tick() {
 		t.setClock(&t.env, proc)
 		c.pursue(proc)
 		proc.Tick(&t.env)
+		if proc.NeedsSpare(&t.env) {
+			proc.Recruit(&t.env, c.anyone(t.rand))
+		}
 		t.flush(proc)
 		switch {
 		case proc.Role == ring.Member:

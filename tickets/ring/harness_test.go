@@ -122,6 +122,9 @@ func (b *bench) play(p *process) {
 		p.askAt = b.round + 4
 	}
 	p.Tick(&b.env)
+	if p.NeedsSpare(&b.env) {
+		p.Recruit(&b.env, contact.Self)
+	}
 	b.flush(p)
 }
 

@@ -3,6 +3,8 @@ package ring
 import (
 	"math"
 	"slices"
+
+	"peerscope/world"
 )
 
 // A link is what a member knows of a witness, or of a predecessor that may
@@ -31,15 +33,18 @@ func (n *Node) Echo(seat ID) (until float64, version uint32) {
 	return math.Inf(-1), 0
 }
 
-// relink keeps a link for each peer in L or among the witnesses, and no other.
+// relink keeps a link for each peer in L, each witness and the spare, and no other.
 func (n *Node) relink() {
-	var room [3 * (2*MaxK + 1)]Peer
+	var room [3*(2*MaxK+1) + 1]Peer
 	peers := append(room[:0], n.L.All()...)
 	for _, seat := range n.Record.Witnesses.All() {
 		peers = append(peers, seat.Peer)
 	}
 	for _, seat := range n.newest().Witnesses.All() {
 		peers = append(peers, seat.Peer)
+	}
+	if n.spare != world.None {
+		peers = append(peers, n.spare)
 	}
 	n.links = slices.DeleteFunc(n.links, func(l link) bool { return !slices.Contains(peers, l.seat.Peer) })
 	for _, p := range peers {
@@ -143,93 +148,4 @@ func (n *Node) commit(e *Env) {
 	n.relink()
 	n.renewLease(e)
 	e.note(Committed, n.Record.Next)
-}
-
-// bestWitnesses prefers the predecessors that answer, then the present
-// witnesses that do. So former members fill the gaps of a small or damaged ring.
-func (n *Node) bestWitnesses(e *Env) (best List[ID]) {
-	limit := e.witnesses()
-	for _, p := range n.L.All() {
-		if l := n.link(p); e.Now < l.until {
-			best.add(l.seat, limit)
-		}
-	}
-	allAnswer := best.Len() == n.L.Len()
-	for _, seat := range n.Record.Witnesses.All() {
-		if l := n.link(seat.Peer); e.Now < l.until {
-			best.add(l.seat, limit)
-		}
-	}
-	if allAnswer {
-		return best
-	}
-	// The silence may be ours, and fewer witnesses would tolerate fewer faults.
-	for _, seat := range n.Record.Witnesses.All() {
-		if l := n.link(seat.Peer); l.seat == seat {
-			best.add(seat, limit)
-		}
-	}
-	return best
-}
-
-// witnessesOutdated reports whether better witnesses are worth a new version.
-// That would upset a join or a leave, so then only a silent witness is urgent enough.
-func (n *Node) witnessesOutdated(e *Env) bool {
-	now := &n.Record.Witnesses
-	busy := e.Now < n.offerUntil || n.Attempt.Active && !n.Attempt.Accusing
-	if busy && now.Len() == now.Count(func(seat ID) bool {
-		until, _ := n.Echo(seat)
-		return e.Now < until
-	}) {
-		return false
-	}
-	best := n.bestWitnesses(e)
-	return best.Len() != now.Len() || best.Count(now.Has) != now.Len()
-}
-
-// R is the list that the member sends to its successor: itself, then its own predecessors.
-func (n *Node) R(c *Config) (r List[Peer]) {
-	r.add(n.Self, 1)
-	for _, p := range n.L.All() {
-		r.add(p, c.witnesses())
-	}
-	return r
-}
-
-// update tells the successor who its predecessors are, and that every attempt
-// on it is over except the one in progress.
-func (n *Node) update(e *Env) {
-	m := n.post(e, Update, n.Record.Next.Peer, n.Record.Next)
-	m.Peers, m.Ballot = n.R(&e.Config), n.ballot
-	if n.Attempt.Active {
-		m.Ballot--
-	}
-}
-
-func (n *Node) onUpdate(e *Env, m *Message) {
-	if m.Ballot < n.pardon {
-		return // from a former predecessor
-	}
-	n.pardon = m.Ballot
-	if n.Role == Joiner {
-		n.enter(e)
-	}
-	n.setL(e, &m.Peers)
-}
-
-// setL adopts a predecessor's R. In a ring of at most 2k+1 the list comes round
-// to the member itself and ends there, which keeps the departed from circling for ever.
-func (n *Node) setL(e *Env, r *List[Peer]) {
-	var l List[Peer]
-	for _, p := range r.All() {
-		if p == n.Self {
-			break
-		}
-		l.add(p, e.witnesses())
-	}
-	l.add(n.Self, e.witnesses())
-	if l != n.L {
-		n.L = l
-		n.relink()
-	}
 }

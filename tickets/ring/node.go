@@ -37,6 +37,8 @@ type tenure struct {
 	Leaving   bool
 
 	leasedUntil float64
+	spare       Peer // a stand-in for a witness that is late
+	recruitAt   float64
 	beatAt      float64
 	pardon      Ballot // attempts on this member up to here are over
 	yielded     Ballot // the attempt that it has consented to
@@ -128,6 +130,7 @@ func (n *Node) Tick(e *Env) {
 	case Member:
 		n.renewLease(e)
 		n.commit(e)
+		n.dismissSpare(e)
 		n.watchSuccessor(e)
 		if n.leased(e) && !n.Proposing {
 			n.proposeChange(e)
