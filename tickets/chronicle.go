@@ -119,8 +119,17 @@ func (c *Cluster) Count(state State) int {
 	return n
 }
 
-// RangeOf returns a member's range, or nil if it is not in the ring.
-func (c *Cluster) RangeOf(member ring.ID) *ring.Range {
+// RangeAt returns the range that a ticket lies in, or nil if the cluster has no ring.
+func (c *Cluster) RangeAt(ticket int) *ring.Range {
+	for i := range c.survey.Ranges {
+		if r := &c.survey.Ranges[i]; r.Record.Covers(int32(ticket)) {
+			return r
+		}
+	}
+	return nil
+}
+
+func (c *Cluster) rangeOf(member ring.ID) *ring.Range {
 	for i := range c.survey.Ranges {
 		if r := &c.survey.Ranges[i]; r.Record.Member == member {
 			return r
@@ -132,7 +141,7 @@ func (c *Cluster) RangeOf(member ring.ID) *ring.Range {
 func (c *Cluster) noteDeath(member ring.ID) {
 	// Joiners that die unadmitted are never reclaimed, and would pile up.
 	if len(c.deaths) >= 4*len(c.Tickets) {
-		c.deaths = slices.DeleteFunc(c.deaths, func(d death) bool { return c.RangeOf(d.member) == nil })
+		c.deaths = slices.DeleteFunc(c.deaths, func(d death) bool { return c.rangeOf(d.member) == nil })
 	}
 	c.deaths = append(c.deaths, death{member, c.t.stepped})
 }
@@ -172,7 +181,7 @@ func (c *Cluster) follow(proc *process, note ring.Note) {
 
 func (c *Cluster) beginStory(excluder, target ring.ID) {
 	story := Exclusion{Excluder: excluder, Target: target, Suspected: c.t.stepped}
-	r := c.RangeOf(target)
+	r := c.rangeOf(target)
 	if r == nil {
 		return
 	}

@@ -47,7 +47,7 @@ const (
 )
 
 var defaults = Settings{
-	Clusters: 1, Size: 16, K: 2, Heartbeat: 1, Drift: 0.05, Demand: 1, Hold: 100, RefoundAfter: 20, Flaw: "none",
+	Clusters: 1, Size: 16, K: 2, Heartbeat: 1, Drift: 0.05, Demand: 1, Hold: 200, RefoundAfter: 20, Flaw: "none",
 	Application: NoApplication, Rate: 0.1,
 	Gossip: GossipSettings{Buffer: 8, Fanout: 2, Lifetime: 10},
 	Causal: CausalSettings{Deadline: 20},

@@ -16,10 +16,11 @@ type Attempt struct {
 	Target    ID
 	Found     Record // the target's newest record that anyone has returned
 
-	confirmed       [4 * (2*MaxK + 1)]ID
-	final           bool // the target has gone for good
-	confirmers      int
-	since, searchAt float64
+	confirmed  [4 * (2*MaxK + 1)]ID
+	final      bool // the target has gone for good
+	confirmers int
+	since      float64 // when the witnesses were first asked
+	searched   bool
 }
 
 // Confirmed reports whether a seat has confirmed this attempt.
@@ -43,6 +44,10 @@ func (n *Node) watchSuccessor(e *Env) {
 		n.trustUntil = e.Now + e.Lease
 		n.abandon(e)
 		return
+	}
+	if a := &n.Attempt; a.Accusing && !a.decisive(e) && e.Now >= a.since+attemptLeases*e.Lease {
+		// Its fences may be all that ails the successor, and it holds up this member's offers.
+		n.trustUntil = e.Now + respiteLeases*e.Lease
 	}
 	heardAt, leaving := n.nextSince, false
 	if entry := n.Entry(next); entry != nil {
@@ -69,20 +74,24 @@ func (n *Node) watchSuccessor(e *Env) {
 	}
 }
 
-const maxSearchLeases = 32
+// Times for an attempt that stalls, in leases.
+const (
+	searchLeases  = 3 // then it asks everyone
+	attemptLeases = 6 // then it is abandoned
+	respiteLeases = 3 // before the next
+)
 
 // askWitnesses sends EXCLUDE to R, who should be the target's witnesses, and to
 // those that its record names.
 func (n *Node) askWitnesses(e *Env) {
 	a := &n.Attempt
 	if !a.Accusing {
-		a.Accusing, a.since, a.searchAt = true, e.Now, e.Now+2*e.Lease
+		a.Accusing, a.since = true, e.Now
 		e.note(Suspected, a.Target)
 	}
-	if e.Now >= a.searchAt {
-		// The ring may have changed so much that no neighbour remembers the
-		// target. Asking everyone is dear, so the pauses double.
-		a.searchAt = e.Now + min(e.Now-a.since, maxSearchLeases*e.Lease)
+	if !a.searched && e.Now >= a.since+searchLeases*e.Lease {
+		// The ring may have changed so much that no neighbour remembers the target.
+		a.searched = true
 		n.post(e, Exclude, Everyone, a.Target).Ballot = n.ballot
 	}
 	var room [3 * (2*MaxK + 1)]Peer

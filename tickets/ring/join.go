@@ -137,7 +137,7 @@ func (n *Node) join(e *Env) {
 func (n *Node) onReady(e *Env, m *Message) {
 	r := &m.Record
 	switch {
-	case n.Proposing || !n.Record.covers(r.Ticket): // it may have been admitted already
+	case n.Proposing || !n.Record.Covers(r.Ticket): // it may have been admitted already
 	case r.Version == n.Record.Version+2 && r.Next == n.Record.Next && r.Ticket != n.Record.Ticket:
 		n.ready, n.offerUntil = *r, e.Now+e.Lease
 	case r.Version < n.Record.Version+2:

@@ -57,6 +57,8 @@ func (n *Node) Found(e *Env) {
 	n.Record.Witnesses.add(ID{n.Self, n.seat(e, &n.Record).Seat}, 1)
 	n.L.add(n.Self, 1)
 	n.relink()
+	n.Tick(e) // its own ALIVE is all the lease it needs
+	n.renewLease(e)
 	e.note(Granted, id)
 }
 

@@ -72,7 +72,8 @@ func (r *Record) Size(tickets int) int {
 	return (int(r.NextTicket-r.Ticket)+tickets-1)%tickets + 1
 }
 
-func (r *Record) covers(ticket int32) bool {
+// Covers reports whether a ticket lies in the range.
+func (r *Record) Covers(ticket int32) bool {
 	if r.Ticket < r.NextTicket {
 		return r.Ticket <= ticket && ticket < r.NextTicket
 	}
@@ -81,7 +82,7 @@ func (r *Record) covers(ticket int32) bool {
 
 // supersedes reports whether r proves that old's member is out for good.
 func (r *Record) supersedes(old *Record) bool {
-	return r.Committed && r.Member != old.Member && r.Version >= old.Version && r.covers(old.Ticket)
+	return r.Committed && r.Member != old.Member && r.Version >= old.Version && r.Covers(old.Ticket)
 }
 
 // improves reports whether r says more about its member than known does.

@@ -124,8 +124,8 @@ func (s *Survey) dropSuperseded(e *Env, r *Record) {
 	}
 }
 
-// running returns the node of a member whose tenure goes on, or nil.
-func running(e *Env, v View, member ID) *Node {
+// Running returns the node of a member whose tenure goes on, or nil.
+func Running(e *Env, v View, member ID) *Node {
 	if n := v.Inspect(e, member.Peer); n != nil && n.Role >= Joiner && n.Record.Member == member {
 		return n
 	}
@@ -144,7 +144,7 @@ func Testimony(e *Env, v View, member, seat ID) *Entry {
 
 func (r *Range) judge(e *Env, v View, proposed *List[ID]) {
 	member := r.Record.Member
-	n := running(e, v, member)
+	n := Running(e, v, member)
 	held := n != nil && n.Holds(e)
 	able := func(seat ID) bool { return Testimony(e, v, member, seat) != nil }
 	r.stuck = n != nil && n.Proposing && !n.Proposal.carried(Majority, able)
@@ -176,7 +176,7 @@ func (r *Range) dependOn(e *Env, v View, before *Range) {
 	if r.State == Held {
 		return
 	}
-	rescuer := running(e, v, before.Record.Member)
+	rescuer := Running(e, v, before.Record.Member)
 	switch {
 	case rescuer != nil && (rescuer.Attempt.Decided || rescuer.Attempt.final):
 		// Witnesses that have confirmed are no longer needed.
@@ -191,7 +191,7 @@ func (r *Range) dependOn(e *Env, v View, before *Range) {
 // awaitsPardon reports whether a suspended member has yielded, or is fenced out of its quorum.
 func (r *Range) awaitsPardon(e *Env, v View) bool {
 	member := r.Record.Member
-	n := running(e, v, member)
+	n := Running(e, v, member)
 	return n.yielded > n.pardon || !r.Record.carried(Majority, func(seat ID) bool {
 		entry := Testimony(e, v, member, seat)
 		return entry != nil && entry.fence <= max(entry.pardon, n.pardon)

@@ -4,6 +4,7 @@ package screens
 import (
 	"peerscope/tui/screen"
 	"peerscope/tui/screens/clusters"
+	"peerscope/tui/screens/tickets"
 )
 
 // All returns them in the order of their tabs, which follow the Overview.
@@ -15,6 +16,7 @@ func All() []screen.Screen {
 		// 3 Ring
 
 		// 4 Tickets
+		tickets.Screen,
 
 		// 5 Servers
 

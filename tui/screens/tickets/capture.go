@@ -1,0 +1,122 @@
+package tickets
+
+import (
+	"slices"
+
+	"peerscope/tickets"
+	"peerscope/tickets/ring"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+type query struct{ cluster, ticket int }
+
+// summary is one cluster at a glance, which is all that the Overview needs.
+type summary struct {
+	cycle, number, clusters int
+	epoch                   uint32
+	tickets                 []tickets.Ticket
+	counts                  [tickets.Stranded + 1]int
+	waiting                 int
+	exclusions              []tickets.Exclusion
+	status                  sentence
+	// timeline has a row of tickets for each cycle up to this one, from firstTicket on.
+	timeline    [][]tickets.Ticket
+	firstTicket int
+}
+
+type snapshot struct {
+	summary
+	query       query
+	settings    tickets.Settings
+	config      ring.Config
+	member      member
+	partitioned bool
+	past        screen.Past
+}
+
+// member is the coordinator of the selected ticket.
+type member struct {
+	ring.Range
+	peer      world.Peer
+	alive     bool
+	running   bool // and still in this tenure
+	l, r      []world.Peer
+	witnesses []witness
+}
+
+type witness struct {
+	peer                  world.Peer
+	dead, forgot, fencing bool
+	lease                 float64 // cycles for which its last ALIVE still counts
+}
+
+const (
+	timelineTickets = 128 // around the selected one
+	chartCycles     = 600
+)
+
+func find(w *world.World, cluster int) (*tickets.Protocol, *tickets.Cluster) {
+	t, _ := world.Find[*tickets.Protocol](w)
+	return t, t.Clusters()[min(cluster, len(t.Clusters())-1)]
+}
+
+func summarise(w *world.World, q query) summary {
+	t, c := find(w, q.cluster)
+	s := summary{
+		cycle: w.Cycle(), number: c.Number, clusters: len(t.Clusters()), epoch: c.Epoch, waiting: c.Waiting,
+		tickets: slices.Clone(c.Tickets), exclusions: slices.Clone(c.Exclusions),
+		firstTicket: max(0, min(q.ticket-timelineTickets/2, len(c.Tickets)-timelineTickets)),
+	}
+	for _, ticket := range c.Tickets {
+		s.counts[ticket.State]++
+	}
+	width := min(timelineTickets, len(c.Tickets))
+	cells := make([]tickets.Ticket, 0, tickets.TimelineCycles*width)
+	for cycle := max(0, s.cycle+1-tickets.TimelineCycles); cycle <= s.cycle; cycle++ {
+		cells = append(cells, c.Past(cycle)[s.firstTicket:][:width]...)
+	}
+	s.timeline = slices.Collect(slices.Chunk(cells, width))
+	s.status = status(w, t, c, &s)
+	return s
+}
+
+// glance summarises the first cluster that is in trouble, or else the first.
+func glance(w *world.World) summary {
+	t, _ := find(w, 0)
+	troubled := slices.IndexFunc(t.Clusters(), func(c *tickets.Cluster) bool { return c.StrandedFor > 0 })
+	return summarise(w, query{cluster: max(0, troubled)})
+}
+
+func capture(w *world.World, q query) snapshot {
+	t, c := find(w, q.cluster)
+	s := snapshot{
+		summary: summarise(w, q), query: q, settings: *t.Settings(), config: t.Config(),
+		partitioned: w.Partitioned(), past: screen.Recent(w, chartCycles),
+	}
+	if r := c.RangeAt(min(q.ticket, len(c.Tickets)-1)); r != nil {
+		s.member = inspect(w, t, r)
+	}
+	return s
+}
+
+func inspect(w *world.World, t *tickets.Protocol, r *ring.Range) member {
+	id, env := r.Record.Member, ring.Env{Config: t.Config()}
+	m := member{Range: *r, peer: id.Peer, alive: w.Alive(id.Peer)}
+	node := ring.Running(&env, t, id)
+	now := env.Now
+	if m.running = node != nil; m.running {
+		sent := node.R(&env.Config)
+		m.l, m.r = slices.Clone(node.L.All()), sent.All()
+	}
+	for _, seat := range r.Record.Witnesses.All() {
+		entry := ring.Testimony(&env, t, id, seat)
+		seen := witness{peer: seat.Peer, dead: !w.Alive(seat.Peer), forgot: entry == nil, fencing: entry != nil && entry.Fenced()}
+		if m.running {
+			until, _ := node.Echo(seat)
+			seen.lease = max(0, until-now)
+		}
+		m.witnesses = append(m.witnesses, seen)
+	}
+	return m
+}
