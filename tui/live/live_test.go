@@ -151,7 +151,7 @@ func TestAnyJourneyEqualsAPlainReplay(t *testing.T) {
 }
 
 func TestCheckpointsStayWithinTheirBudgetAndCrowdThePresent(t *testing.T) {
-	line := timeline{variants: []*world.Scenario{scenario(t)}, budgetBytes: 2 << 20}
+	line := timeline{variants: []*world.Scenario{scenario(t)}, budgetBytes: 6 << 20}
 	m, err := line.begin()
 	must(t, err)
 	for cycle := 1; cycle <= 600; cycle++ {

@@ -41,6 +41,8 @@ func (m *moment) clone() (clone moment, bytes int) {
 	clone.acts = m.acts
 	for _, w := range m.worlds {
 		copied, size := w.Clone()
+		// A copy shares its history, but keeps it alive after the original has moved on.
+		size += len(w.History()) * len(w.Metrics()) * 8
 		clone.worlds, bytes = append(clone.worlds, copied), bytes+size
 	}
 	return clone, bytes

@@ -38,7 +38,7 @@ func (v *view) Query() query {
 }
 
 func (v *view) Draw(c draw.Canvas, s *snapshot) {
-	side := 38
+	side := 40
 	if c.W >= 120 {
 		side = 52
 	}

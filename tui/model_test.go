@@ -1,0 +1,174 @@
+package tui_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"peerscope/presets"
+	"peerscope/tui"
+	"peerscope/tui/draw"
+	"peerscope/tui/live"
+	"peerscope/tui/tuitest"
+	"peerscope/world"
+	"peerscope/world/worldtest"
+)
+
+// open switches to the screen with that name.
+func open(ui *tuitest.UI, name string) *tuitest.UI {
+	return ui.Press(strconv.Itoa(slices.Index(ui.Model.Screens(), name) + 1))
+}
+
+func jump(ui *tuitest.UI, cycle string) *tuitest.UI { return ui.Press("g").Answer(cycle) }
+
+func TestTheHeaderFollowsTheKeys(t *testing.T) {
+	ui := tuitest.Start(t, "demo").Shows("cycle 0", "paused", "200 peers", "load 70%", "churn 2%", "checks ok")
+	ui.Press("n n n b L L l C").Shows("cycle 2 ", "load 80%", "churn 5%")
+	jump(ui, "+20").Press("x n").Shows("cycle 23 ", "50% replaced")
+	jump(ui, "1").Shows("cycle 1 ", "load 70%", "churn 2%")
+	jump(ui, "soon").Shows("type a cycle").Press("esc X down enter").Answer("100%").Shows(" 0 peers")
+	ui.Press("ctrl+r").Shows("cycle 0", "200 peers")
+	ui.Press("+ space").Await("20/s").Press("w").Answer("rtp 1").Shows(`"rto"`)
+	ui.Press("ctrl+u esc w").Answer("requests_arrived 5000").Press("+ + +").Await("requests_arrived crossed 5000").Shows("paused")
+}
+
+func TestASavedRunGivesTheNumbersOnTheScreen(t *testing.T) {
+	var file []byte
+	save := func(name string, data []byte) (string, error) { file = data; return name, nil }
+	ui := tuitest.Open(t, tuitest.Session(t, live.Options{Paused: true}, "demo").Join(false), tui.Options{Save: save})
+	jump(ui, "20").Press("x L")
+	jump(ui, "40").Press("x")
+	jump(ui, "30").Press("C C X down down down down down enter enter") // drops the x at cycle 40
+	jump(ui, "60").Press("s").Await("Saved as demo-60.toml")
+
+	saved, err := world.ParseScenario("saved.toml", file, presets.Get)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(saved.Events); got != "[replace 50% set load 0.8 set churn.rate 0.05 set churn.rate 0.1 partition 50%]" {
+		t.Fatalf("the file has the events %s", got)
+	}
+	shown := strings.Join(strings.Fields(open(ui.Resize(200, 500), "Compare").Text()), " ")
+	summary := worldtest.Run(t, saved).Summary()
+	for i, m := range summary.Metrics {
+		if want := " " + m.Name + " " + draw.Number(summary.Values[i]) + " "; !strings.Contains(shown, want) {
+			t.Errorf("the screen lacks %q", want)
+		}
+	}
+}
+
+func TestSettings(t *testing.T) {
+	ui := jump(tuitest.Start(t, "demo").Resize(160, 48), "5")
+	ui.Press("o /").Answer("network.loss").Shows("Chance that a message is lost")
+	ui.Press("enter").Answer("2").Shows("out of range").Press("esc enter").Answer("5%").Shows("cycle 5 ", "loss 5%")
+	ui.Press("/").Answer("peers at the start").Press("enter").Answer("50").Shows("cycle 0 ", "50 peers", "loss 5%")
+}
+
+func TestChooser(t *testing.T) {
+	ui := tuitest.Start(t, "demo").Press("p right space enter")
+	open(ui, "Clusters")
+	if ui.Model.Viewer().Frame().Settings.Runs(world.Specs()[0].Name) {
+		t.Error("the unmarked protocol still runs")
+	}
+	ui.Press("p"+strings.Repeat(" down", slices.Index(presets.Names(), "mycoload"))+" enter").Shows("mycoload", "1,000 peers")
+	open(ui, "Ring").Shows("chord is not running").Press("enter")
+	if !ui.Model.Viewer().Frame().Settings.Runs("chord") {
+		t.Error("enter did not turn chord on")
+	}
+}
+
+func TestARace(t *testing.T) {
+	ui := open(jump(tuitest.Start(t, "demo").Resize(160, 48), "30"), "Compare").Shows("No rivals yet")
+	ui.Press("enter").Shows("cycle 30 ", "■ mycoload", "▲ unbalanced", "◆ ideal")
+	ui.Press("d d e /").Answer("demand as a share").Press("enter").Answer("1.2").Shows("▲ load 1.2")
+	jump(ui.Press("x"), "+5").Shows("50% replaced").Press("v").Shows("now show mycoload")
+	// The rival with other protocols meets the same arrivals and deaths.
+	for _, line := range strings.Split(ui.Press("down down down down down").Text(), "\n") {
+		if strings.Contains(line, "▸ requests_arrived") && strings.Count(line, "=") == 1 {
+			return
+		}
+	}
+	t.Errorf("arrivals should differ for the load only:\n%s", ui.Text())
+}
+
+func TestAClassroom(t *testing.T) {
+	session := tuitest.Session(t, live.Options{Paused: true}, "demo")
+	presenter := tuitest.Open(t, session.Join(false), tui.Options{Role: "presenter"})
+	student := tuitest.Open(t, session.Join(true), tui.Options{Role: "watching", Fork: &live.Options{}})
+	presenter.Press("n n n").Shows("presenter, 2 viewers")
+	student.Press("n").Shows("cycle 3 ", "Only a presenter").Press("F n n L").Shows("cycle 5 ", "private copy", "load 80%")
+	presenter.Press("n").Shows("cycle 4 ", "load 70%")
+	student.Press("F").Shows("cycle 4 ", "load 70%").Press("s").Await("clipboard")
+}
+
+func TestAProtocolWithoutAScreenGetsAPane(t *testing.T) {
+	jump(tuitest.Start(t, "demo", "protocols=counting", "workload.arrivals=none"), "7").Shows("╭ counting", "steps", " 7 ")
+}
+
+type counting struct{ steps *world.Counter }
+
+func (c counting) Step() { c.steps.Add(1) }
+
+func init() {
+	world.Register(world.Define("counting", "Counts.", struct{}{}, func(w *world.World, _ *struct{}) (world.Protocol, error) {
+		return counting{w.Counter("counting_steps", "Steps so far.")}, nil
+	}))
+}
+
+func TestEveryScreenAtEverySize(t *testing.T) {
+	ui := tuitest.Start(t, "demo")
+	for _, keys := range []string{"", "n n n n n n n n n n n n", "X down enter backspace backspace backspace 1 enter", "n n n"} {
+		ui.Press(keys)
+		for _, name := range ui.Model.Screens() {
+			for _, size := range sizes {
+				checkScreen(t, open(ui, name).Resize(size[0], size[1]).Text(), size)
+			}
+		}
+	}
+	ui.Shows(" 0 peers")
+}
+
+func TestThemeFromTheEnvironment(t *testing.T) {
+	ui := open(jump(tuitest.Start(t, "demo").Resize(160, 48), "20"), "Clusters")
+	braille := func() bool { return strings.ContainsFunc(ui.Text(), func(r rune) bool { return r>>8 == 0x28 }) }
+	dark := ui.Model.View().Content
+	if ui.Send(tea.EnvMsg{"PEERSCOPE_THEME=light"}); ui.Model.View().Content == dark || !braille() {
+		t.Error("light should change the colours only")
+	}
+	if ui.Send(tea.EnvMsg{"PEERSCOPE_THEME=plain"}); braille() {
+		t.Error("plain has braille")
+	}
+}
+
+func TestAScenarioCannotChooseWhereItIsSaved(t *testing.T) {
+	s := world.NewScenario()
+	s.Name = "../../.ssh/\x1b keys"
+	if got := tui.FileName(s); got != "ssh-keys-600.toml" {
+		t.Errorf("the name is %q", got)
+	}
+}
+
+// BenchmarkFrame draws and renders each screen at 160x48, from a new snapshot each time.
+func BenchmarkFrame(b *testing.B) {
+	for _, peers := range []string{"200", "20000"} {
+		ui := jump(tuitest.Start(b, "demo", "peers="+peers).Resize(160, 48), "200")
+		for _, name := range ui.Model.Screens() {
+			b.Run(name+"/"+peers, func(b *testing.B) {
+				viewer := open(ui, name).Model.Viewer()
+				for b.Loop() {
+					b.StopTimer()
+					if viewer.Step(1) != nil || viewer.Settle() != nil {
+						b.Fatal("cannot step")
+					}
+					b.StartTimer()
+					ui.Model.Update(nil)
+					ui.Model.View()
+				}
+			})
+		}
+	}
+}
