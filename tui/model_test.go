@@ -75,9 +75,9 @@ func TestChooser(t *testing.T) {
 		t.Error("the unmarked protocol still runs")
 	}
 	ui.Press("p"+strings.Repeat(" down", slices.Index(presets.Names(), "mycoload"))+" enter").Shows("mycoload", "1,000 peers")
-	open(ui, "Ring").Shows("chord is not running").Press("enter")
-	if !ui.Model.Viewer().Frame().Settings.Runs("chord") {
-		t.Error("enter did not turn chord on")
+	open(ui, "Tickets").Shows("tickets is not running").Press("enter")
+	if !ui.Model.Viewer().Frame().Settings.Runs("tickets") {
+		t.Error("enter did not turn tickets on")
 	}
 }
 
