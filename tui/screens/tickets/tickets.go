@@ -15,7 +15,7 @@ import (
 var Screen = screen.Define(
 	screen.Info{
 		Name: "Tickets", Protocol: "tickets",
-		About: "No ticket ever has two owners. Crash an owner with K, or isolate it with i, and watch its neighbours reclaim the ticket.",
+		About: "No ticket has two owners. Press K or i, and watch the neighbours reclaim one.",
 		Pane:  screen.DefinePane("tickets", glance, drawPane),
 	},
 	capture,

@@ -45,15 +45,15 @@ func drawLegend(c draw.Canvas) {
 
 // table lists the tickets, each with its past.
 func (s *summary) table(c draw.Canvas, cursor *draw.Cursor) draw.Table {
-	pace := 2 // cycles in a column
+	pace, past := 2, "past, at 2 cycles a cell"
 	if c.W < 70 {
-		pace = 4
+		pace, past = 4, "past"
 	}
 	return draw.Table{
 		Rows: len(s.tickets), Cursor: cursor,
 		Columns: []draw.Column{
 			{Title: "#", Right: true}, {Title: "owner"}, {Title: "state", Width: len(looks[tickets.Reclaiming].word)},
-			{Title: strconv.Itoa(pace) + " cycles a cell", Grow: true},
+			{Title: past, Grow: true},
 		},
 		Row: func(i int) []draw.Cell {
 			t := s.tickets[i]
