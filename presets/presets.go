@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -64,7 +65,11 @@ func Load(nameOrPath string) (*world.Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return world.ParseScenario(nameOrPath, data, Get)
+	s, err := world.ParseScenario(nameOrPath, data, Get)
+	if err != nil {
+		return nil, err
+	}
+	return s, readTraffic(s, filepath.Dir(nameOrPath))
 }
 
 // ReadFile reads a file that a user named, and refuses one above MaxFileBytes.
@@ -82,6 +87,7 @@ func ReadFile(path string) ([]byte, error) {
 }
 
 // Apply changes a scenario by assignments of the form KEY=VALUE, and validates the result.
+// It reads a traffic.file, so it is not for the text of remote visitors.
 func Apply(s *world.Scenario, assignments ...string) error {
 	for _, assignment := range assignments {
 		key, text, ok := strings.Cut(assignment, "=")
@@ -91,6 +97,9 @@ func Apply(s *world.Scenario, assignments ...string) error {
 		if err := s.SetText(key, text); err != nil {
 			return err
 		}
+	}
+	if err := readTraffic(s, ""); err != nil {
+		return err
 	}
 	return s.Validate()
 }

@@ -16,6 +16,7 @@ type Config struct {
 
 	Population PopulationConfig `key:"population"`
 	Workload   WorkloadConfig   `key:"workload"`
+	Traffic    TrafficConfig    `key:"traffic"`
 	Churn      ChurnConfig      `key:"churn"`
 	Network    NetworkConfig    `key:"network"`
 }
@@ -61,6 +62,7 @@ func defaultConfig() Config {
 		Protocols:  append([]string{}, defaultProtocols...),
 		Population: PopulationConfig{Typing: "random", Capacity: "power", MaxCapacity: 10, Exponent: 2},
 		Workload:   WorkloadConfig{Arrivals: "burst", Period: 10, HotPeers: 0.1, OnFailure: "resend"},
+		Traffic:    TrafficConfig{Period: 600},
 		Churn:      ChurnConfig{Period: 10, Model: "periodic", Shape: 2},
 		Network:    NetworkConfig{Delay: 1},
 	}

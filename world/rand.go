@@ -68,3 +68,6 @@ func Shuffle[T any](r *Rand, s []T) {
 		s[i], s[j] = s[j], s[i]
 	}
 }
+
+// Split returns a new stream that starts from this one's next draw.
+func (r *Rand) Split() Rand { return Rand{r.Uint64()} }

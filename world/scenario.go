@@ -109,6 +109,9 @@ func (s *Scenario) Validate() error {
 			return err
 		}
 	}
+	if err := s.Traffic.validate(); err != nil {
+		return err
+	}
 	if err := s.validateTables(); err != nil {
 		return err
 	}

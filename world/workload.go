@@ -35,7 +35,7 @@ func (w *World) initWorkload() {
 }
 
 // Load returns the demand now, as a share of capacity.
-func (w *World) Load() float64 { return w.settings.Load }
+func (w *World) Load() float64 { return w.settings.Load * w.trafficShare() }
 
 func (w *World) injectLoad() {
 	w.resendOrphans()

@@ -22,6 +22,7 @@ type World struct {
 	overlay
 	network
 	workload
+	traffic
 	churn
 	optimality
 	metrics
@@ -46,6 +47,9 @@ func New(s *Scenario) (*World, error) {
 	s.Events = nil
 	w := &World{start: s, settings: s.Clone(), events: events}
 	w.eventRand = w.Stream("events")
+	if err := w.initTraffic(); err != nil {
+		return nil, err
+	}
 	w.initOptimality()
 	w.initWorkload()
 	w.initOverlay()
