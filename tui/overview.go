@@ -107,6 +107,9 @@ func arrange(c draw.Canvas, n int) []draw.Canvas {
 	}
 	rows := c.Rows(draw.Flex(11), draw.Flex(9))
 	places := rows[0].Cols(half...)
+	if c.W >= 150 {
+		places = rows[0].Cols(draw.Flex(7), draw.Flex(9))
+	}
 	below := min(n-2, max(c.W/50, 2))
 	places = append(places, rows[1].Cols(slices.Repeat(half[:1], below)...)...)
 	// Panes left over share the last place, if it is high enough.
@@ -145,14 +148,14 @@ func (r *record) drawOptimality(c draw.Canvas) {
 	}
 	past := r.past.Tail(chartCycles(inside))
 	chart := past.Chart(draw.Series{Values: past.Series("rto"), Fill: true})
-	chart.Min, chart.Max = 0.8, 1
+	chart.Min, chart.Max = 0.9, 1
 	inside.Chart(chart)
 }
 
 func (r *record) drawHeadline(c draw.Canvas, rto float64, grade draw.Style) {
 	x := c.Big(0, 0, grade, draw.Fixed(rto, 2)) + 2
-	columns := c.Sub(x, 0, c.W-x, 3).Cols(draw.Flex(1), 2, 27)
-	columns[0].Wrap(draw.Muted, "1.00 is as fast as one shared queue with everyone's capacity.")
+	columns := c.Sub(x, 0, c.W-x, 3).Cols(draw.Flex(1), 2, 24)
+	columns[0].Wrap(draw.Muted, "1.00 matches one queue that all peers share.")
 	mean, _ := r.summary.Get("response_mean")
 	p99, _ := r.summary.Get("response_p99")
 	columns[2].Facts(

@@ -15,6 +15,9 @@ import (
 	"peerscope/world"
 )
 
+// redrawsPerSecond bounds how long a finished frame waits for the terminal.
+const redrawsPerSecond = 120
+
 // Run shows a scenario on this process's terminal until the user quits.
 // Saved runs go to the working directory.
 func Run(ctx context.Context, scenario *world.Scenario, paused bool) error {
@@ -25,7 +28,7 @@ func Run(ctx context.Context, scenario *world.Scenario, paused bool) error {
 	defer session.Close()
 	m := New(session.Join(false), Options{Save: saveFile})
 	defer m.Close()
-	if _, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run(); err != nil {
+	if _, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(redrawsPerSecond)).Run(); err != nil {
 		return errors.Join(ctx.Err(), err)
 	}
 	if !m.started {

@@ -11,7 +11,11 @@ import (
 // To show more values than columns, Resample them first.
 func (c Canvas) Sparkline(s Style, values []float64) {
 	values = values[max(len(values)-c.W, 0):]
-	c.Levels(s, values, scale{}.covering(values...).hi)
+	y := scale{math.Inf(1), 0}.covering(values...)
+	if y.lo == y.hi {
+		y.hi *= 2 // a constant is no peak
+	}
+	c.Levels(s, values, y.hi)
 }
 
 // Levels is a Sparkline on a given scale, from zero to top.

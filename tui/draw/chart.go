@@ -14,7 +14,7 @@ type Series struct {
 	Name   string // if set, the chart gets a legend
 	Style  Style  // Plain picks a Hue
 	Values []float64
-	Fill   bool // tint the area under it
+	Fill   bool // tint the area under it, unless the chart is Fine
 }
 
 // A Mark is a labelled place on an axis: an event, a bound or a threshold.
@@ -114,11 +114,11 @@ func (c Canvas) series(ch Chart, i int, y scale, columns int) {
 	if len(values) == 0 || c.Empty() {
 		return
 	}
-	if ch.Series[i].Fill {
-		for x, v := range Resample(values, columns+1)[1:] {
-			if under := y.step(v, c.H); !missing(v) {
-				c.Sub(x, c.H-under, 1, under).Shade(s.Wash())
-			}
+	if ch.Series[i].Fill && !ch.Fine {
+		edges := Resample(values, columns+1)
+		for x := range columns {
+			under := y.step(min(edges[x], edges[x+1]), c.H)
+			c.Sub(x, c.H-under, 1, under).Shade(s.Wash())
 		}
 	}
 	if ch.Fine {

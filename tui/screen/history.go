@@ -25,12 +25,19 @@ func Recent(w *world.World, cycles int) Past {
 	}
 	const mostMarks = 40
 	events := w.PastEvents()
-	for _, e := range events[max(len(events)-mostMarks, 0):] {
-		if e.At >= p.Rows[0].Cycle {
+	events = events[max(len(events)-mostMarks, 0):]
+	for i, e := range events {
+		if e.At >= p.Rows[0].Cycle && !soonOverruled(e, events[i+1:]) {
 			p.Events = append(p.Events, draw.Mark{At: float64(min(e.At, w.Cycle())), Label: Describe(e)})
 		}
 	}
 	return p
+}
+
+// soonOverruled spots a step on the way to a value, as when a key is pressed several times.
+func soonOverruled(e world.Event, later []world.Event) bool {
+	const soon = 10 // cycles
+	return e.Do == "set" && len(later) > 0 && later[0].Do == "set" && later[0].Key == e.Key && later[0].At-e.At < soon
 }
 
 // Tail returns at most the last so many cycles of p.

@@ -16,14 +16,17 @@ import (
 // push each other away and are held by their links, and clusters push each
 // other away as whole discs. Links between types exert no force.
 type layout struct {
-	places map[world.Peer]draw.Point
+	places map[world.Peer]place
 	of     *snapshot // that at is for
 	size   draw.Point
 
-	at []draw.Point // by node
+	at, shown []draw.Point // by node; shown is the middle of a cell
 	// unit is the radius of the room that one peer gets.
 	unit float64
 }
+
+// A place is kept in shares of the picture's size, which may change.
+type place struct{ exact, shown draw.Point }
 
 type body struct {
 	node     int
@@ -63,9 +66,12 @@ func (l *layout) place(s *snapshot, size draw.Point) {
 		pairs += len(d.bodies)*len(d.bodies)/2 + len(discs)/2
 	}
 	for range min(rounds, max(pairBudget*rounds/24/pairs, 1)) {
+		for i := range discs {
+			discs[i].centre = l.centre(discs[i])
+		}
 		l.pullLinks(s)
 		for i := range discs {
-			l.spread(&discs[i])
+			l.spread(discs[i])
 		}
 		l.separate(discs)
 	}
@@ -74,24 +80,37 @@ func (l *layout) place(s *snapshot, size draw.Point) {
 			l.orbit(b, ease)
 		}
 	}
-	l.places = make(map[world.Peer]draw.Point, len(s.nodes))
-	for i, n := range s.nodes {
-		l.places[n.peer] = draw.Point{X: l.at[i].X / size.X, Y: l.at[i].Y / size.Y}
+	l.remember()
+}
+
+// remember picks each peer's cell. A peer keeps its cell until it is well
+// outside it, so that a settled picture stands still.
+func (l *layout) remember() {
+	share := func(p draw.Point) draw.Point { return draw.Point{X: p.X / l.size.X, Y: p.Y / l.size.Y} }
+	l.places = make(map[world.Peer]place, len(l.at))
+	for i, at := range l.at {
+		if math.Abs(at.X-l.shown[i].X) > 2 || math.Abs(at.Y-l.shown[i].Y) > 3 {
+			l.shown[i] = at
+		}
+		l.shown[i] = draw.CellCentre(l.shown[i].Cell())
+		l.places[l.of.nodes[i].peer] = place{share(at), share(l.shown[i])}
 	}
 }
 
 // recall starts each peer where it was, or at a random place, and counts the former.
 func (l *layout) recall(s *snapshot, size draw.Point) (known int) {
-	l.at = l.at[:0]
+	l.at, l.shown = l.at[:0], l.shown[:0]
+	scaled := func(p draw.Point) draw.Point { return draw.Point{X: p.X * size.X, Y: p.Y * size.Y} }
 	for _, n := range s.nodes {
 		p, ok := l.places[n.peer]
 		if ok {
 			known++
 		} else {
 			r := world.NewRand(int64(n.peer), "picture")
-			p = draw.Point{X: r.Float64(), Y: r.Float64()}
+			p.exact = draw.Point{X: r.Float64(), Y: r.Float64()}
+			p.shown = p.exact
 		}
-		l.at = append(l.at, draw.Point{X: p.X * size.X, Y: p.Y * size.Y})
+		l.at, l.shown = append(l.at, scaled(p.exact)), append(l.shown, scaled(p.shown))
 	}
 	return known
 }
@@ -109,6 +128,15 @@ func (l *layout) discs(s *snapshot) []disc {
 			d.bodies = append(d.bodies, body{i, l.unit * math.Sqrt(float64(1+len(children[i]))), children[i]})
 		}
 	}
+	for i, d := range discs {
+		const packing = 1.17 // discs leave gaps between them
+		for _, b := range d.bodies {
+			discs[i].radius = math.Hypot(discs[i].radius, b.radius)
+		}
+		if len(d.bodies) > 1 {
+			discs[i].radius *= packing
+		}
+	}
 	return discs
 }
 
@@ -122,25 +150,25 @@ func (l *layout) pullLinks(s *snapshot) {
 	}
 }
 
-// spread packs a cluster's bodies around its centre, and measures it.
-func (l *layout) spread(d *disc) {
-	const cohesion, packing = 0.06, 1.17
+func (l *layout) centre(d disc) (centre draw.Point) {
 	area := 0.0
-	d.centre = draw.Point{}
 	for _, b := range d.bodies {
 		area += b.radius * b.radius
-		d.centre = d.centre.Toward(l.at[b.node], b.radius*b.radius/area)
+		centre = centre.Toward(l.at[b.node], b.radius*b.radius/area)
 	}
-	d.radius = math.Sqrt(area)
-	if len(d.bodies) > 1 {
-		d.radius *= packing
-	}
+	return centre
+}
+
+// spread packs a cluster's bodies around its centre.
+func (l *layout) spread(d disc) {
+	const cohesion = 0.15
 	for i, a := range d.bodies {
-		if at := &l.at[a.node]; at.Distance(d.centre) > d.radius-a.radius {
-			*at = at.Toward(d.centre, cohesion)
+		at := &l.at[a.node]
+		if outside := at.Distance(d.centre) + a.radius - d.radius; outside > 0 {
+			*at = at.Toward(d.centre, cohesion*outside/(outside+d.radius))
 		}
 		for _, b := range d.bodies[:i] {
-			repel(&l.at[a.node], &l.at[b.node], a.radius+b.radius, 0.5)
+			repel(at, &l.at[b.node], a.radius+b.radius, 0.5)
 		}
 	}
 }
@@ -160,10 +188,11 @@ func (l *layout) separate(discs []disc) {
 		if len(d.bodies) > 1 {
 			centres[i] = centres[i].Toward(draw.Point{X: l.size.X / 2, Y: l.size.Y / 2}, 0.01)
 		}
-		centre := l.inside(centres[i], d.radius)
+		// Going by where the bodies are now undoes any drift from the forces within.
+		to, from := l.inside(centres[i], d.radius), l.centre(d)
 		for _, b := range d.bodies {
 			at := l.at[b.node]
-			l.at[b.node] = l.inside(draw.Point{X: at.X + centre.X - d.centre.X, Y: at.Y + centre.Y - d.centre.Y}, b.radius)
+			l.at[b.node] = l.inside(draw.Point{X: at.X + to.X - from.X, Y: at.Y + to.Y - from.Y}, b.radius)
 		}
 	}
 }

@@ -42,50 +42,66 @@ func (p *picture) draw(c draw.Canvas, s *snapshot) {
 		return
 	}
 	p.layout.place(s, draw.Point{X: plot.W, Y: plot.H})
-	// Links run between the middles of cells, where the glyphs are.
-	at := func(i int) draw.Point { return draw.CellCentre(p.layout.at[i].Cell()) }
-	p.drawLinks(plot, s, at)
+	p.drawLinks(plot, s)
 	size := make([]int, s.clusters)
 	for _, n := range s.nodes {
 		size[n.cluster]++
 	}
-	for role := range roleGlyphs {
+	// Hyphae come last, so that they win a shared cell.
+	for _, hyphae := range [...]bool{false, true} {
 		for i, n := range s.nodes {
-			switch {
-			case glyph(n.role) != roleGlyphs[role]:
-			case n.role == world.Leaf && size[n.cluster] == 1:
-				plot.Mark(at(i), draw.Hue(n.kind), aloneGlyph)
-			default:
-				plot.Mark(at(i), draw.Hue(n.kind), roleGlyphs[role])
+			mark := glyph(n.role)
+			if n.role == world.Leaf && size[n.cluster] == 1 {
+				mark = aloneGlyph
+			}
+			if hyphae == (n.role != world.Leaf) {
+				plot.Mark(p.layout.shown[i], draw.Hue(n.kind), mark)
 			}
 		}
 	}
-	for i, n := range s.nodes {
-		if s.inspected != nil && n.peer == s.inspected.peer {
-			plot.Mark(at(i), draw.Plain|draw.Bold|draw.Reverse, glyph(n.role))
-			label(plot, at(i), 5, draw.Bold, n.peer.String())
-		}
-	}
-	if !s.query.zoomed {
+	if s.query.zoomed {
+		p.namePeers(plot, s)
+	} else {
 		p.nameClusters(plot, s, size)
 	}
 }
 
-func (p *picture) drawLinks(plot draw.Plotter, s *snapshot, at func(int) draw.Point) {
-	crowded := p.layout.unit < 2.6
+// namePeers marks the inspected peer, and numbers as many others as there is room for.
+func (p *picture) namePeers(plot draw.Plotter, s *snapshot) {
+	const roomForHyphae, roomForAll = 5, 9
+	shown, unit := p.layout.shown, p.layout.unit
+	for i, n := range s.nodes {
+		if s.inspected != nil && n.peer == s.inspected.peer {
+			plot.Mark(shown[i], draw.Bold, glyph(n.role))
+			label(plot, shown[i], 5, draw.Bold|draw.Reverse, " "+n.peer.String()+" ")
+		}
+	}
+	for i, n := range s.nodes {
+		switch {
+		case s.inspected != nil && n.peer == s.inspected.peer:
+		case n.role != world.Leaf && unit >= roomForHyphae:
+			label(plot, shown[i], 5, draw.Hue(n.kind)|draw.Bold, n.peer.String())
+		case unit >= roomForAll:
+			label(plot, shown[i], 5, draw.Faint, n.peer.String())
+		}
+	}
+}
+
+func (p *picture) drawLinks(plot draw.Plotter, s *snapshot) {
+	at, crowded := p.layout.shown, p.layout.unit < 2.6
 	for _, k := range s.links {
 		a, b := &s.nodes[k.a], &s.nodes[k.b]
 		switch {
 		case a.kind != b.kind && p.bridges:
-			plot.Dotted(at(k.a), at(k.b), draw.Border)
+			plot.Dotted(at[k.a], at[k.b], draw.Border)
 		case a.kind != b.kind, crowded && (a.parent >= 0 || b.parent >= 0):
 		default:
-			plot.Line(at(k.a), at(k.b), draw.Hue(a.kind).Dim())
+			plot.Line(at[k.a], at[k.b], draw.Hue(a.kind).Dim())
 		}
 	}
 	for _, k := range s.links {
 		if in := s.inspected; in != nil && (s.nodes[k.a].peer == in.peer || s.nodes[k.b].peer == in.peer) {
-			plot.Line(at(k.a), at(k.b), draw.Plain|draw.Bold)
+			plot.Line(at[k.a], at[k.b], draw.Plain)
 		}
 	}
 }
@@ -99,7 +115,7 @@ func (p *picture) nameClusters(plot draw.Plotter, s *snapshot, size []int) {
 			continue
 		}
 		centre, top := draw.Point{}, plot.H
-		for i, at := range p.layout.at[first:][:size[n.cluster]] {
+		for i, at := range p.layout.shown[first:][:size[n.cluster]] {
 			centre, top = centre.Toward(at, 1/float64(i+1)), min(top, at.Y)
 		}
 		style := draw.Hue(n.kind) | draw.Bold

@@ -20,14 +20,20 @@ func (s *snapshot) clusterCount() string {
 	return draw.Count(total) + " for " + draw.Plural(len(s.types), "type")
 }
 
-// drawTypes lists the types. Each row's queues are on the same scale.
-func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) draw.Canvas {
-	longest := 4.0
+// longestWait returns the scale for queues, in cycles of work.
+func (s *snapshot) longestWait() float64 {
+	longest := 8.0
 	for _, t := range s.types {
 		if len(t.waits) > 0 {
 			longest = max(longest, t.waits[0])
 		}
 	}
+	return longest
+}
+
+// drawTypes lists the types. Each row's queues are on the same scale.
+func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) draw.Canvas {
+	longest := s.longestWait()
 	count := func(n int, known bool) string {
 		if !known {
 			return draw.Dash
@@ -64,14 +70,16 @@ func (s *snapshot) members() []node {
 }
 
 func drawMembers(c draw.Canvas, s *snapshot, members []node, cursor *draw.Cursor) {
+	longest := s.longestWait()
 	c.Table(draw.Table{
-		Columns: []draw.Column{{Title: "peer"}, {Title: "state", Width: 11}, {Title: "cap.", Right: true}, {Title: "queue", Right: true}},
+		Columns: []draw.Column{{Title: "peer"}, {Title: "state", Width: 11}, {Title: "cap.", Right: true}, {Title: "queue", Right: true}, {Width: 4, Grow: true}},
 		Gap:     1 + min(c.W/44, 1), Rows: len(members), Cursor: cursor,
 		Row: func(i int) []draw.Cell {
 			n := members[i]
 			return []draw.Cell{
 				{Text: n.peer.String(), Style: draw.Bold}, {Text: string(glyph(n.role)) + " " + s.state(n.role), Style: draw.Hue(n.kind)},
 				{Text: draw.Count(n.capacity)}, {Text: draw.Number(float64(n.queued))},
+				{Paint: func(c draw.Canvas) { c.Meter(draw.Hue(n.kind), float64(n.queued)/float64(n.capacity)/longest) }},
 			}
 		},
 	})
