@@ -2,7 +2,6 @@ package tui
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"peerscope/presets"
@@ -24,11 +23,11 @@ var allPresets = sync.OnceValue(func() []*world.Scenario {
 
 func presetTable(list []*world.Scenario, cursor *draw.Cursor) draw.Table {
 	return draw.Table{
-		Columns: []draw.Column{{Width: 22}, {Right: true, Width: 9}, {Grow: true, Width: 12}}, Rows: len(list), Cursor: cursor,
+		Columns: []draw.Column{{Width: 20}, {Right: true, Width: 9}, {Grow: true, Width: 12}}, Rows: len(list), Cursor: cursor,
 		Row: func(i int) []draw.Cell {
 			return []draw.Cell{
-				{Text: list[i].Name, Style: draw.Bold}, {Text: draw.Plural(list[i].Peers, "peer"), Style: draw.Muted},
-				{Text: strings.Join(list[i].Protocols, " "), Style: draw.Faint},
+				{Text: list[i].Name, Style: draw.Bold}, {Text: draw.Plural(list[i].Peers, "peer"), Style: draw.Faint},
+				{Text: list[i].About, Style: draw.Muted},
 			}
 		},
 	}
@@ -63,10 +62,10 @@ func (d *chooser) draw(c draw.Canvas) {
 		name, about = specs[d.protocol.Index].Name, specs[d.protocol.Index].About
 		protocols.Cursor, indent = &d.protocol, 0
 	}
-	inside := box(c, 112, max(len(list), len(specs))+5, "Start a new run", "")
+	inside := box(c, 140, max(len(list), len(specs))+5, "Start a new run", "")
 	lists, detail := withDetail(inside, 2, name)
 	detail.Wrap(draw.Plain, about)
-	columns := lists.Cols(draw.Flex(1), 3, 22)
+	columns := lists.Cols(draw.Flex(1), 2, 17)
 	left, right := columns[0].Heading("Presets"), columns[2].Heading("Protocols")
 	left.Table(presets)
 	right = right.Sub(indent, 0, right.W-indent, right.H).Table(protocols)
@@ -83,7 +82,7 @@ func (d *chooser) keys() []screen.Key {
 		keys = screen.CursorKeys(&d.protocol, len(specs), "protocol")
 	}
 	return append(keys,
-		screen.Key{Names: "left right tab", Label: "list", Help: "Switch between presets and protocols", Off: len(specs) == 0,
+		screen.Key{Names: "left right", Label: "list", Help: "Switch between presets and protocols", Off: len(specs) == 0,
 			Do: do(func() { d.onProtocols = !d.onProtocols })},
 		screen.Key{Names: "space", Label: "mark", Help: "Mark or unmark the protocol", Off: !d.onProtocols,
 			Do: do(func() { d.mark(specs[d.protocol.Index].Name) })},

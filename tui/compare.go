@@ -98,26 +98,27 @@ func (t *compare) draw(c draw.Canvas) {
 }
 
 func (t *compare) drawDifferences(c draw.Canvas, metrics []world.Metric) {
-	const nameWidth = 17
-	columns := []draw.Column{{Title: "metric", Width: nameWidth, Grow: true}}
-	width := min(max((c.W-nameWidth-4)/len(t.variants)-2, 6), 28)
+	const margins, leastName, changeWidth = 4, 17, 6
+	width := min(max((c.W-margins-leastName)/len(t.variants)-1, 6), 20)
+	nameWidth := max(min(c.W-margins-(width+1)*len(t.variants), 28), 8)
+	columns := []draw.Column{{Title: "metric", Width: nameWidth}}
 	for i, v := range t.variants {
 		title := fmt.Sprintf("%c %.*s", draw.Marker(i), width-2, v.name)
 		columns = append(columns, draw.Column{Title: title, Style: draw.Hue(i) | draw.Bold, Width: width, Right: true})
 	}
-	c.Table(draw.Table{Columns: columns, Rows: len(metrics), Cursor: &t.cursor, Row: func(row int) []draw.Cell {
+	columns = append(columns, draw.Column{Width: 20, Grow: true})
+	c.Table(draw.Table{Columns: columns, Gap: 1, Rows: len(metrics), Cursor: &t.cursor, Row: func(row int) []draw.Cell {
 		name := metrics[row].Name
 		first, _ := t.variants[0].summary.Get(name)
-		cells := []draw.Cell{{Text: name}, {Text: draw.Number(first), Style: draw.Bold}}
+		cells := []draw.Cell{{Text: fmt.Sprintf("%.*s", nameWidth, name)}, {Text: draw.Number(first), Style: draw.Bold}}
 		for _, v := range t.variants[1:] {
 			value, _ := v.summary.Get(name)
 			cells = append(cells, draw.Cell{Paint: func(c draw.Canvas) {
-				const changeWidth = 6
 				c.Right(0, draw.Muted, change(first, value))
 				c.Sub(0, 0, c.W-changeWidth, 1).Right(0, draw.Bold, draw.Number(value))
 			}})
 		}
-		return cells
+		return append(cells, draw.Cell{Text: "   " + metrics[row].Help, Style: draw.Faint})
 	}})
 }
 
@@ -127,6 +128,8 @@ func change(first, value float64) string {
 	switch {
 	case value == first:
 		return "="
+	case math.Abs(ratio-1) < 0.0005:
+		return "≈"
 	case math.IsNaN(ratio) || math.IsInf(ratio, 0) || ratio < 0:
 		return ""
 	case ratio >= 1000:
@@ -144,7 +147,7 @@ func (t *compare) keys() []screen.Key {
 	return slices.Concat(screen.CursorKeys(&t.cursor, len(t.metrics()), "metric"), t.rivalKeys(), screen.Disabled(alone,
 		screen.Key{Names: "d", Label: "drop", Help: "Drop the last rival",
 			Do: do(func() { m.succeeded(m.viewer.Race(m.frame.Variants[:len(m.frame.Variants)-1]...)) })},
-		screen.Key{Names: "v", Label: "view", Help: "Choose the variant that the other screens show and s saves", Do: do(func() {
+		screen.Key{Names: "v", Label: "view", Help: "Choose which variant the other screens show", Do: do(func() {
 			m.variant = (m.variant + 1) % len(m.frame.Variants)
 			m.Say("The other screens now show " + m.frame.Variants[m.variant].Name + ".")
 		})},
@@ -205,7 +208,7 @@ type rivals struct {
 
 func (d *rivals) draw(c draw.Canvas) {
 	list := allPresets()
-	rows, detail := withDetail(box(c, 90, len(list)+3, "Race against a preset's protocols", "on this world"), 2, list[d.cursor.Index].Name)
+	rows, detail := withDetail(box(c, 120, len(list)+3, "Race against a preset's protocols", "on this world"), 2, list[d.cursor.Index].Name)
 	rows.Table(presetTable(list, &d.cursor))
 	detail.Wrap(draw.Plain, list[d.cursor.Index].About)
 }

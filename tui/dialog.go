@@ -27,9 +27,13 @@ func (m *Model) closeDialog() { m.dialog = nil }
 
 // box clears and frames the middle of c, and returns the inside, at most w by h.
 func box(c draw.Canvas, w, h int, title, note string) draw.Canvas {
-	c = c.Middle(w+4, h+2)
+	margin := 0
+	if c.W >= w+6 && c.H >= h+4 {
+		margin = 1
+	}
+	c = c.Middle(w+4+2*margin, h+2+2*margin)
 	c.Clear()
-	return c.FocusedPane(title, note)
+	return c.FocusedPane(title, note).Inset(margin, margin)
 }
 
 // withDetail splits a dialog into a list and, under a heading, a few lines on its selected row.
@@ -59,7 +63,7 @@ var disruptionMenu = []struct {
 }
 
 func (d *disruptions) draw(c draw.Canvas) {
-	box(c, 60, len(disruptionMenu)+2, "Disrupt", "").Inset(0, 1).Table(draw.Table{
+	box(c, 60, len(disruptionMenu), "Disrupt", "").Table(draw.Table{
 		Columns: []draw.Column{{}, {Grow: true}}, Rows: len(disruptionMenu), Cursor: &d.cursor,
 		Row: func(i int) []draw.Cell {
 			return []draw.Cell{{Text: disruptionMenu[i].event.Do, Style: draw.Bold}, {Text: disruptionMenu[i].what, Style: draw.Muted}}

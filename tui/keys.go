@@ -97,7 +97,7 @@ func (m *Model) viewKeys() []screen.Key {
 		{Names: "tab shift+tab", Help: "Next or previous screen", Do: func(_ screen.UI, which int) { show(m.current - screen.Sign(which)) }},
 		{Names: "F", Label: fork, Help: "In a classroom, take a private copy, or go back", Off: m.options.Fork == nil, Do: do(m.toggleFork)},
 		{Names: "ctrl+t", Help: "Swap light and dark colours", Do: do(m.look.swapLightAndDark)},
-		{Names: "ctrl+b", Help: "Draw with or without braille", Do: do(func() { m.look.plain = !m.look.plain })},
+		{Names: "ctrl+p", Help: "Draw plainly, without braille, or not", Do: do(func() { m.look.plain = !m.look.plain })},
 		{Names: "?", Label: "help", Help: "Show the keys", Do: do(func() { m.toggle(&help{m: m}) })},
 		{Names: "q", Label: "quit", Help: "Quit", Do: do(func() { m.later(tea.Quit) })},
 	}

@@ -70,10 +70,14 @@ func (c Canvas) Chart(ch Chart) {
 	for _, s := range ch.Series {
 		longest = max(longest, len(s.Values))
 	}
-	// The first series is drawn last, so that it lies on top.
-	for i, s := range slices.Backward(ch.Series) {
-		span := float64(len(s.Values)-1) / float64(max(longest-1, 1))
-		plot.series(ch, i, y, int(span*float64(plot.W-1))+1)
+	// The first series is drawn last, so that it lies on top, under all markers.
+	for _, layer := range [...]func(Canvas, Chart, int, scale){Canvas.curve, Canvas.markers} {
+		for i, s := range slices.Backward(ch.Series) {
+			columns := (len(s.Values)-1)*(plot.W-1)/max(longest-1, 1) + 1
+			if part := plot.Sub(0, 0, columns, plot.H); len(s.Values) > 0 && !part.Empty() {
+				layer(part, ch, i, y)
+			}
+		}
 	}
 	plot.levels(ch.Levels, y)
 	plot.events(ch.Events, x)
@@ -108,32 +112,31 @@ func (ch Chart) yScale() (y scale, known bool) {
 	return y.rounded(), known
 }
 
-// series draws the i-th curve over the first columns of c.
-func (c Canvas) series(ch Chart, i int, y scale, columns int) {
-	values, s := ch.Series[i].Values, ch.style(i)
-	if len(values) == 0 || c.Empty() {
+// curve draws the i-th series across c.
+func (c Canvas) curve(ch Chart, i int, y scale) {
+	series, s := ch.Series[i], ch.style(i)
+	if ch.Fine {
+		c.dottedCurve(Resample(series.Values, 2*c.W), y, s)
 		return
 	}
-	if ch.Series[i].Fill && !ch.Fine {
-		edges := Resample(values, columns+1)
-		for x := range columns {
-			under := y.step(min(edges[x], edges[x+1]), c.H)
-			c.Sub(x, c.H-under, 1, under).Shade(s.Wash())
-		}
+	edges := Resample(series.Values, c.W+1)
+	for x := 0; series.Fill && x < c.W; x++ {
+		under := y.step(min(edges[x], edges[x+1]), c.H)
+		c.Sub(x, c.H-under, 1, under).Shade(s.Wash())
 	}
-	if ch.Fine {
-		c.dottedCurve(Resample(values, 2*columns), y, s)
-	} else {
-		c.steppedCurve(Resample(values, columns+1), y, s)
-	}
+	c.steppedCurve(edges, y, s)
+}
+
+// markers puts a named series' symbol along it, staggered so that curves which coincide all show.
+func (c Canvas) markers(ch Chart, i int, y scale) {
+	const spacing = 20
 	if ch.Series[i].Name == "" {
 		return
 	}
-	// Markers are staggered, so that curves which coincide all show.
-	const spacing = 16
-	for x, v := range Resample(values, columns+1)[1:] {
-		if !missing(v) && (columns-1-x)%spacing == 3*i%spacing {
-			c.set(x, c.H-1-y.step(v, c.H), s, Marker(i))
+	edges := Resample(ch.Series[i].Values, c.W+1)
+	for x := c.W - 1 - 3*i%spacing; x >= 0; x -= spacing {
+		if v := edges[x+1]; !missing(v) {
+			c.set(x, c.H-1-y.step(v, c.H), ch.style(i), Marker(i))
 		}
 	}
 }
