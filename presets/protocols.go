@@ -5,6 +5,7 @@ import (
 	"peerscope/dimexchange"
 	"peerscope/myconet"
 	"peerscope/tickets"
+	"peerscope/vservers"
 	"peerscope/world"
 )
 
@@ -15,4 +16,5 @@ func init() {
 	world.Register(dimexchange.Spec)
 	world.Register(chord.Spec)
 	world.Register(tickets.Spec)
+	world.Register(vservers.Spec)
 }

@@ -1,0 +1,89 @@
+package vservers
+
+import (
+	"slices"
+
+	"peerscope/world"
+)
+
+// lmrWindow is the time over which the load movement ratio is stated. The paper
+// names none, and without one the ratio grows with the length of the run.
+const lmrWindow = 1200
+
+type meters struct {
+	p999, overloaded, overCapacity *world.Mean
+	lmr, dhtLMR, movedVsDHT        *world.Mean
+	bandwidthLost, thrashing       *world.Mean
+	lmrTotal, serversPerPeer       *world.Gauge
+	transferCount, heldCount       *world.Counter
+
+	moved, churned int64   // load that the balancer and that churn moved since the last measurement
+	movedShare     float64 // of the resident load, since the start
+	accounts       host    // the sum of all hosts at the last measurement
+}
+
+func newMeters(w *world.World) meters {
+	return meters{
+		p999:           w.Mean("vs_p999", "Utilization of the peer at the 99.9th percentile."),
+		overloaded:     w.Mean("vs_overloaded", "Share of peers above the upper threshold."),
+		overCapacity:   w.Mean("vs_over_capacity", "Share of peers whose utilization is above 1."),
+		lmr:            w.Mean("vs_lmr", "Load movement ratio: load that the balancer moves in 1,200 cycles, over all stored load."),
+		lmrTotal:       w.Gauge("vs_lmr_total", "Load that the balancer has moved since the start, over all stored load."),
+		dhtLMR:         w.Mean("vs_dht_lmr", "Load that joins and departures move in 1,200 cycles, over all stored load."),
+		movedVsDHT:     w.Mean("vs_moved_vs_dht", "Load moved by the balancer over load moved by joins and departures."),
+		bandwidthLost:  w.Mean("vs_bandwidth_lost", "Share of moved load in transfers that broke, or during which either peer reached its threshold."),
+		thrashing:      w.Mean("vs_thrashing", "Share of transfers that move a server again within five periods."),
+		transferCount:  w.Counter("vs_transfers", "Completed transfers of virtual servers."),
+		heldCount:      w.Counter("vs_held", "Transfers that the edge rule held back."),
+		serversPerPeer: w.Gauge("vs_servers", "Virtual servers per peer."),
+	}
+}
+
+func (b *Balancer) measure() {
+	moved, churned, stored := float64(b.moved), float64(b.churned), float64(b.weight)
+	b.moved, b.churned = 0, 0
+	b.lmr.AddRatio(moved*lmrWindow, stored)
+	b.dhtLMR.AddRatio(churned*lmrWindow, stored)
+	b.movedVsDHT.AddRatio(moved, churned)
+	b.movedShare += moved / max(stored, 1)
+	b.lmrTotal.Set(b.movedShare)
+	b.serversPerPeer.Set(world.Missing)
+	if peers := len(b.w.Live()); peers > 0 {
+		b.serversPerPeer.Set(float64(b.servers.len()) / float64(peers))
+		b.surveyHosts(peers)
+	}
+}
+
+// surveyHosts measures the utilizations and sums the accounts in one pass.
+func (b *Balancer) surveyHosts(peers int) {
+	rank := peers/1000 + 1 // of the 99.9th percentile, from the top
+	top, floor := b.highest[:0], -1.0
+	keepTop := func() {
+		slices.Sort(top)
+		top = append(top[:0], top[len(top)-rank:]...)
+		floor = top[0]
+	}
+	var sum host
+	var overloaded, overCapacity float64
+	for i := range b.hosts {
+		h := &b.hosts[i]
+		sum.load, sum.arc = sum.load+h.load, sum.arc+h.arc
+		sum.servers, sum.objects = sum.servers+h.servers, sum.objects+h.objects
+		if h.capacity == 0 {
+			continue
+		}
+		utilization := b.utilization(h)
+		overloaded += oneIf(utilization > b.settings.Upper)
+		overCapacity += oneIf(utilization > 1)
+		if utilization > floor {
+			if top = append(top, utilization); len(top) > 2*rank {
+				keepTop()
+			}
+		}
+	}
+	keepTop()
+	b.highest, b.accounts = top, sum
+	b.p999.Add(floor)
+	b.overloaded.Add(overloaded / float64(peers))
+	b.overCapacity.Add(overCapacity / float64(peers))
+}

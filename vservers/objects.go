@@ -1,0 +1,79 @@
+package vservers
+
+import (
+	"math"
+
+	"peerscope/chord"
+)
+
+// An object's weight is both its load and the cost of moving it. Weights are
+// Pareto with shape 2, cut off at 100 times the least, and whole numbers so
+// that every sum is exact.
+const (
+	leastWeight = 256
+	weightSpan  = 100.0
+	meanWeight  = leastWeight * 2 * weightSpan / (weightSpan + 1)
+)
+
+func (b *Balancer) drawWeight() int32 {
+	tail := 1 - b.objectRand.Float64()*(1-1/(weightSpan*weightSpan))
+	return int32(leastWeight/math.Sqrt(tail) + 0.5)
+}
+
+// arrivalRate is the objects per second that keep the table at its size.
+func (b *Balancer) arrivalRate() float64 {
+	return b.settings.Objects * float64(len(b.w.Live())) / b.settings.Lifetime
+}
+
+// placeFirstObjects starts the table in its steady state, a Poisson scatter. It
+// goes round the circle in order, which keeps a server's objects together in memory.
+func (b *Balancer) placeFirstObjects() {
+	expected := b.settings.Objects * float64(len(b.w.Live()))
+	b.objects = newCircle[int32](int(expected))
+	for turn := b.objectRand.Exp(1 / expected); turn < 1; turn += b.objectRand.Exp(1 / expected) {
+		b.addObject(chord.ID(turn * (1 << 64)))
+	}
+}
+
+// turnOverObjects lets a second's objects expire and arrive. Lifetimes are
+// exponential, so every object is as likely to expire as any other.
+func (b *Balancer) turnOverObjects() {
+	if len(b.w.Live()) == 0 {
+		return
+	}
+	r := b.objectRand
+	for range r.Poisson(float64(len(b.objects.points)-1) / b.settings.Lifetime) {
+		i := int32(1 + r.IntN(len(b.objects.points)-1))
+		if o := b.objects.points[i]; o.next != vacant {
+			b.objects.remove(i)
+			b.account(o.id, -1, -int64(o.value))
+		}
+	}
+	for range r.Poisson(b.arrivalRate()) {
+		b.addObject(chord.ID(r.Uint64()))
+	}
+}
+
+func (b *Balancer) addObject(id chord.ID) {
+	weight := b.drawWeight()
+	b.objects.insert(id, weight)
+	b.account(id, 1, int64(weight))
+}
+
+// account tells an object's owner that it came or went.
+func (b *Balancer) account(id chord.ID, count int32, weight int64) {
+	b.weight += weight
+	s := b.server(b.servers.successor(id))
+	s.objects += count
+	s.load += weight
+	b.burden(s.host, count, weight)
+}
+
+// weigh counts the objects in the range (from, to].
+func (b *Balancer) weigh(from, to chord.ID) (count int32, load int64) {
+	for o := range b.objects.within(from, to) {
+		count++
+		load += int64(o.value)
+	}
+	return count, load
+}

@@ -1,0 +1,207 @@
+package vservers
+
+import (
+	"cmp"
+	"iter"
+	"math"
+	"slices"
+
+	"peerscope/chord"
+	"peerscope/world"
+)
+
+// server is a virtual server. It owns the range from its predecessor's
+// identifier, which it leaves out, to its own.
+type server struct {
+	from    chord.ID
+	load    int64
+	objects int32
+	host    world.Peer
+	sibling int32 // the host's next server
+	movedIn int32 // the cycle of its last transfer, or 0
+}
+
+// host is a peer's account of its servers.
+type host struct {
+	load     int64
+	arc      uint64 // in 2^-64 of the circle
+	first    int32
+	servers  int32
+	objects  int32
+	capacity uint8 // 0 in a free slot
+	busy     bool  // in a transfer
+	woken    bool
+}
+
+func (b *Balancer) host(p world.Peer) *host { return &b.hosts[p.Slot()] }
+func (b *Balancer) server(i int32) *server  { return &b.servers.points[i].value }
+func (b *Balancer) id(i int32) chord.ID     { return b.servers.points[i].id }
+
+// owner returns the peer that holds a key.
+func (b *Balancer) owner(key chord.ID) world.Peer { return b.server(b.servers.successor(key)).host }
+
+func (b *Balancer) serversOf(p world.Peer) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		for i := b.host(p).first; i != none && yield(i); i = b.server(i).sibling {
+		}
+	}
+}
+
+// placeFirstServers gives every peer its servers at random identifiers.
+func (b *Balancer) placeFirstServers() {
+	peers := slices.Repeat(b.w.Live(), b.settings.Servers)
+	world.Shuffle(b.idRand, peers)
+	ids := make([]chord.ID, len(peers))
+	for i := range ids {
+		ids[i] = chord.ID(b.idRand.Uint64())
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	b.servers = newCircle[server](len(ids))
+	from := ids[len(ids)-1]
+	for i, id := range ids {
+		b.host(peers[i]).capacity = uint8(b.w.Capacity(peers[i]))
+		b.attach(b.servers.insert(id, server{from: from}), peers[i])
+		from = id
+	}
+}
+
+// burden changes a peer's load, and wakes it if that passes the scheme's alarm.
+func (b *Balancer) burden(p world.Peer, objects int32, load int64) {
+	h := b.host(p)
+	before := h.load
+	h.objects += objects
+	h.load += load
+	if alarm := b.level(h, b.alarm); float64(h.load) > alarm && float64(before) <= alarm {
+		b.wake(p)
+	}
+}
+
+func (b *Balancer) attach(i int32, p world.Peer) {
+	s, h := b.server(i), b.host(p)
+	s.host, s.sibling, h.first = p, h.first, i
+	h.servers++
+	h.arc += s.from.Distance(b.id(i))
+	b.burden(p, s.objects, s.load)
+}
+
+func (b *Balancer) detach(i int32) {
+	s := b.server(i)
+	h := b.host(s.host)
+	link := &h.first
+	for *link != i {
+		link = &b.server(*link).sibling
+	}
+	*link = s.sibling
+	h.servers--
+	h.arc -= s.from.Distance(b.id(i))
+	b.burden(s.host, -s.objects, -s.load)
+}
+
+// rehost moves a server, with its objects, to another peer.
+func (b *Balancer) rehost(i int32, to world.Peer) {
+	b.detach(i)
+	b.attach(i, to)
+}
+
+// extend moves the start of a server's range, which gains or loses objects.
+func (b *Balancer) extend(i int32, from chord.ID, objects int32, load int64) {
+	s := b.server(i)
+	b.host(s.host).arc += from.Distance(s.from)
+	s.from = from
+	s.objects += objects
+	s.load += load
+	b.burden(s.host, objects, load)
+}
+
+// cut gives p a new server at id, with the first part of the range that holds
+// id. It returns the load of that part.
+func (b *Balancer) cut(id chord.ID, p world.Peer) int64 {
+	whole := b.servers.successor(id)
+	if b.id(whole) == id {
+		return 0
+	}
+	part := *b.server(whole)
+	part.objects, part.load = b.weigh(part.from, id)
+	b.extend(whole, id, -part.objects, -part.load)
+	b.attach(b.servers.insert(id, part), p)
+	return part.load
+}
+
+// dissolve removes a server, which must not be the last, and gives its range to
+// its successor. It returns the load that changed hosts.
+func (b *Balancer) dissolve(i int32) int64 {
+	gone, heir := *b.server(i), b.servers.after(i)
+	b.detach(i)
+	b.servers.remove(i)
+	b.extend(heir, gone.from, gone.objects, gone.load)
+	if b.server(heir).host == gone.host {
+		return 0
+	}
+	return gone.load
+}
+
+// Join gives a newcomer its servers, each of which takes part of a range.
+func (b *Balancer) Join(p world.Peer) {
+	b.hosts = world.Grow(b.hosts, p)
+	b.host(p).capacity = uint8(b.w.Capacity(p))
+	if len(b.w.Live()) == 1 {
+		// The objects' publishers store them again with the first peer to return.
+		b.attach(b.servers.successor(0), p)
+	}
+	// A newcomer's draws must not shift the next one's, however many it refuses.
+	r := *b.idRand
+	for range joinTries * b.settings.Servers {
+		b.idRand.Uint64()
+	}
+	for tries := joinTries * b.settings.Servers; tries > 0 && int(b.host(p).servers) < b.settings.Servers; tries-- {
+		id := chord.ID(r.Uint64())
+		lastChance := tries == 1 && b.host(p).servers == 0
+		if !b.settings.Steer || lastChance || b.welcomes(p, id) {
+			if from, load := b.owner(id), b.cut(id, p); from != p {
+				b.churned += load
+			}
+		}
+	}
+}
+
+// Leave gives a leaver's ranges to their successors. After a crash these restore
+// the objects from replicas, which moves as much as a graceful hand-over.
+func (b *Balancer) Leave(p world.Peer, _ bool) {
+	h := b.host(p)
+	for h.first != none {
+		if b.servers.len() == 1 {
+			b.bequeathCircle(p)
+		} else if adopter := b.adopter(h.first); adopter != world.None {
+			b.churned += b.server(h.first).load
+			b.rehost(h.first, adopter)
+		} else {
+			b.churned += b.dissolve(h.first)
+		}
+	}
+	*h = host{}
+}
+
+// bequeathCircle passes on the last server, or leaves it without a host if p is the last peer.
+func (b *Balancer) bequeathCircle(p world.Peer) {
+	last := b.host(p).first
+	b.detach(last)
+	if heir := b.w.Contact(p, b.rand); heir != world.None {
+		b.attach(last, heir)
+	}
+}
+
+// fingers returns up to n different neighbours of p from its servers' finger
+// tables. The result lasts until the next call.
+func (b *Balancer) fingers(p world.Peer, n int) []world.Peer {
+	b.neighbours = b.neighbours[:0]
+	first, distinct := b.host(p).first, 1+int(math.Log2(float64(b.servers.len())))
+	for i := first; n > 0 && first != none; n-- {
+		finger := b.owner(b.id(i) + 1<<63>>b.rand.IntN(distinct))
+		if finger != p && !slices.Contains(b.neighbours, finger) {
+			b.neighbours = append(b.neighbours, finger)
+		}
+		i = cmp.Or(b.server(i).sibling, first)
+	}
+	return b.neighbours
+}

@@ -1,0 +1,235 @@
+package vservers
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"peerscope/world"
+	"peerscope/world/worldtest"
+)
+
+func init() { world.Register(Spec) }
+
+var plus = []string{"vservers.scheme=best-fit", "vservers.split=true", "vservers.steer=true"}
+
+func scenario(t testing.TB, settings ...string) *world.Scenario {
+	base := []string{"protocols=vservers", "workload.arrivals=none", "peers=300", "types=1", "load=0.8", "cycles=800"}
+	return worldtest.Scenario(t, append(base, settings...)...)
+}
+
+func start(t testing.TB, settings ...string) (*world.World, *Balancer) {
+	w := worldtest.New(t, scenario(t, settings...))
+	b, _ := world.Find[*Balancer](w)
+	return w, b
+}
+
+func run(t *testing.T, settings ...string) func(metric string) float64 {
+	w := worldtest.Run(t, scenario(t, settings...))
+	return func(metric string) float64 { return worldtest.Value(t, w, metric) }
+}
+
+// inFlight steps until a transfer of several cycles has just started.
+func inFlight(t *testing.T, w *world.World, b *Balancer) Transfer {
+	for range 100 {
+		worldtest.Step(t, w, 1)
+		for _, flying := range b.Transfers() {
+			if flying.Start == w.Cycle() && flying.Due > flying.Start+4 {
+				return flying
+			}
+		}
+	}
+	t.Fatal("no transfer started")
+	return Transfer{}
+}
+
+func TestEverySchemeConforms(t *testing.T) {
+	for _, s := range schemes {
+		for _, extras := range []bool{false, true} {
+			t.Run(fmt.Sprint(s.Name, "/", extras), func(t *testing.T) {
+				worldtest.Conforms(t, scenario(t, "peers=40", "churn.rate=0.05", "network.jitter=1", "vservers.period=4",
+					"vservers.objects=30", "vservers.scheme="+s.Name, fmt.Sprint("vservers.split=", extras), fmt.Sprint("vservers.steer=", extras)))
+			})
+		}
+	}
+}
+
+func TestTinyTablesSurviveChurn(t *testing.T) {
+	for _, peers := range []string{"peers=1", "peers=2", "peers=5"} {
+		for _, s := range schemes {
+			run(t, peers, "cycles=300", "churn.rate=0.3", "vservers.servers=1", "vservers.objects=1", "vservers.lifetime=10",
+				"vservers.period=1", "vservers.split=true", "vservers.steer=true", "vservers.scheme="+s.Name)
+		}
+	}
+}
+
+func TestEverySchemeRelievesOverload(t *testing.T) {
+	unbalanced := run(t, "vservers.scheme=none")
+	if unbalanced("vs_lmr_total") != 0 || unbalanced("vs_over_capacity") < 0.4 {
+		t.Fatalf("without a scheme, %g moved and %g of peers are over capacity", unbalanced("vs_lmr_total"), unbalanced("vs_over_capacity"))
+	}
+	for _, s := range schemes[:len(schemes)-1] {
+		if share := run(t, "vservers.scheme="+s.Name)("vs_over_capacity"); share > unbalanced("vs_over_capacity")/2 {
+			t.Errorf("%s leaves %g of peers over capacity", s.Name, share)
+		}
+	}
+}
+
+func TestEdgeRuleSavesBandwidth(t *testing.T) {
+	with, without := run(t, "cycles=2000"), run(t, "cycles=2000", "vservers.beta=0")
+	if without("vs_held") != 0 || with("vs_held") == 0 || with("vs_bandwidth_lost") > without("vs_bandwidth_lost")/2 {
+		t.Errorf("the rule held %g and lost %g; beta 0 held %g and lost %g",
+			with("vs_held"), with("vs_bandwidth_lost"), without("vs_held"), without("vs_bandwidth_lost"))
+	}
+}
+
+func TestOurRulesCutTheTail(t *testing.T) {
+	world := []string{"peers=1000", "churn.rate=0.0005", "cycles=1200"}
+	paper, ours := run(t, world...), run(t, append(world, plus...)...)
+	if ours("vs_p999") > 1 || paper("vs_p999") < 1.1 || ours("vs_lmr_total") > 2*paper("vs_lmr_total") {
+		t.Errorf("99.9th percentile %g against %g, load moved %g against %g",
+			ours("vs_p999"), paper("vs_p999"), ours("vs_lmr_total"), paper("vs_lmr_total"))
+	}
+}
+
+func TestSplittingKeepsServersBounded(t *testing.T) {
+	value := run(t, append(plus, "peers=30", "cycles=20000", "vservers.lifetime=200", "vservers.beta=0", "vservers.objects=40")...)
+	if servers := value("vs_servers"); servers <= 12 || servers > 50 {
+		t.Errorf("%g servers per peer", servers)
+	}
+}
+
+func TestLoadIsTheUtilization(t *testing.T) {
+	w, b := start(t, "churn.rate=0.05")
+	for _, load := range []float64{0.8, 1.5, 0} {
+		worldtest.Do(t, w, world.Event{Do: "set", Key: "load", Value: load})
+		worldtest.Step(t, w, 11)
+		used := 0.0
+		for _, p := range w.Live() {
+			used += b.Utilization(p) * float64(w.Capacity(p))
+		}
+		if got := used / float64(w.TotalCapacity()); !(math.Abs(got-load) < 1e-9) {
+			t.Errorf("utilization %g at load %g", got, load)
+		}
+	}
+}
+
+func TestSchemesMeetTheSameObjects(t *testing.T) {
+	w1, b1 := start(t, "churn.rate=0.02", "vservers.scheme=none")
+	w2, b2 := start(t, append(plus, "churn.rate=0.02")...)
+	worldtest.Step(t, w1, 100)
+	worldtest.Step(t, w2, 100)
+	if b1.weight != b2.weight || *b1.idRand != *b2.idRand {
+		t.Errorf("the tables differ: weights %d and %d", b1.weight, b2.weight)
+	}
+}
+
+func TestWeightsHaveTheStatedMean(t *testing.T) {
+	_, b := start(t, "peers=1")
+	const n = 500_000
+	var sum float64
+	for range n {
+		sum += float64(b.drawWeight())
+	}
+	if math.Abs(sum/n/meanWeight-1) > 0.005 {
+		t.Errorf("mean %g, want %g", sum/n, meanWeight)
+	}
+}
+
+func TestOwnershipChangesWhenTheTransferEnds(t *testing.T) {
+	w, b := start(t)
+	flying := inFlight(t, w, b)
+	worldtest.Step(t, w, flying.Due-flying.Start-1)
+	before := b.server(flying.server).host
+	worldtest.Step(t, w, 1)
+	if after := b.server(flying.server).host; before != flying.From || after != flying.To {
+		t.Errorf("%+v: hosted by %v, then %v", flying, before, after)
+	}
+}
+
+func TestADeadReceiverWastesTheTransfer(t *testing.T) {
+	w, b := start(t)
+	flying := inFlight(t, w, b)
+	worldtest.Do(t, w, world.Event{Do: "kill"}.On(flying.To))
+	worldtest.Step(t, w, 1)
+	lost, _ := w.Last().Get("vs_bandwidth_lost")
+	if host := b.server(flying.server).host; host != flying.From || b.host(host).busy || !(lost > 0) {
+		t.Errorf("%+v: hosted by %v, busy %v, lost %g", flying, host, b.host(host).busy, lost)
+	}
+}
+
+func TestNothingMovesWithoutMessages(t *testing.T) {
+	for _, s := range schemes {
+		if moved := run(t, "cycles=100", "network.loss=1", "vservers.scheme="+s.Name)("vs_lmr_total"); moved != 0 {
+			t.Errorf("%s moved %g", s.Name, moved)
+		}
+	}
+}
+
+func TestChooseFollowsThePaper(t *testing.T) {
+	servers := []holding{{load: 0}, {load: 9}, {load: 2}, {load: 5}, {load: 7}}
+	for _, c := range []struct {
+		excess, room float64
+		want         int
+	}{{4, 100, 3}, {5, 100, 3}, {20, 100, 1}, {20, 8, 4}, {6, 6, 3}, {1, 1, -1}} {
+		if got := choose(servers, c.excess, c.room); got != c.want {
+			t.Errorf("%+v: got %d", c, got)
+		}
+	}
+}
+
+func TestCheckerCatchesBrokenRules(t *testing.T) {
+	for want, breakIt := range map[string]func(b *Balancer, p, q world.Peer){
+		"the peers hold": func(b *Balancer, p, q world.Peer) { // a transfer that copies
+			s := b.server(b.host(p).first)
+			b.burden(q, s.objects+1, s.load)
+		},
+		"do not add up": func(b *Balancer, p, _ world.Peer) { // a range that overlaps its neighbour
+			i := b.host(p).first
+			b.extend(i, b.server(i).from-1, 0, 0)
+		},
+		"the next starts at": func(b *Balancer, p, _ world.Peer) { b.server(b.host(p).first).from++ },
+		"but its range holds": func(b *Balancer, p, q world.Peer) { // objects left with the wrong server
+			i, j := b.host(p).first, b.host(q).first
+			b.extend(i, b.server(i).from, -1, -leastWeight)
+			b.extend(j, b.server(j).from, 1, leastWeight)
+		},
+		"whose host is": func(b *Balancer, p, q world.Peer) { b.server(b.host(p).first).host = q },
+	} {
+		w, b := start(t, "peers=10", "vservers.scheme=none")
+		breakIt(b, w.Live()[0], w.Live()[1])
+		for range 10 {
+			w.Step()
+		}
+		if found, _ := w.Violations(); !strings.Contains(fmt.Sprint(found), want) {
+			t.Errorf("want %q, got %v", want, found)
+		}
+	}
+}
+
+func TestBadSettingsAreRefused(t *testing.T) {
+	for want, settings := range map[string][]string{
+		"vservers.lower":   {"vservers.lower=0.95"},
+		"vservers.objects": {"peers=4000000"},
+		"vservers.servers": {"peers=1000000", "vservers.servers=200"},
+	} {
+		if _, err := world.New(scenario(t, settings...)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: got %v", settings, err)
+		}
+	}
+}
+
+func BenchmarkStep(b *testing.B) {
+	for _, peers := range []int{200, 1000, 100_000} {
+		b.Run(fmt.Sprint(peers), func(b *testing.B) {
+			w, _ := start(b, fmt.Sprint("peers=", peers), "load=0.7", "churn.rate=0.02")
+			worldtest.Step(b, w, 200)
+			b.ReportAllocs()
+			for b.Loop() {
+				w.Step()
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*peers), "ns/peer-cycle")
+		})
+	}
+}
