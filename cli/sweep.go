@@ -144,7 +144,7 @@ func (f resultFlags) publish(folder *sweep.Folder) error {
 	if err := f.out.print(result{Rows: res.Tidy(all), Text: text}); err != nil {
 		return err
 	}
-	cmd.PrintErrf("Wrote %s: %d runs.\n", filepath.Join(folder.Dir, sweep.ResultsName), folder.Runs())
+	cmd.PrintErrf("Wrote %s: %d runs, %d metrics.\n", filepath.Join(folder.Dir, sweep.ResultsName), folder.Runs(), len(res.Metrics))
 	return failed(res.Failure())
 }
 

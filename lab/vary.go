@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"peerscope/internal/table"
 	"peerscope/presets"
@@ -42,7 +43,7 @@ func ParseGrid(axes []string) (Grid, error) {
 
 func parseAxis(text string) (Axis, error) {
 	key, list, ok := strings.Cut(text, "=")
-	if !ok {
+	if !ok || !utf8.ValidString(list) {
 		return Axis{}, fmt.Errorf("%q is not of the form KEY=A,B,C", text)
 	}
 	scratch := world.NewScenario()
@@ -77,9 +78,11 @@ func parseAxis(text string) (Axis, error) {
 func splitValues(list string) []string {
 	var values []string
 	var quote rune
-	start, depth := 0, 0
+	start, depth, escaped := 0, 0, false
 	for i, r := range list {
 		switch {
+		case escaped || quote == '"' && r == '\\':
+			escaped = !escaped
 		case r == quote:
 			quote = 0
 		case quote != 0:

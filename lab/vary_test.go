@@ -31,7 +31,7 @@ func TestGridSpellsValuesInOneWay(t *testing.T) {
 func FuzzParseGrid(f *testing.F) {
 	for _, text := range []string{
 		"load=0.1,20%", "protocols=[myconet,chord],dimexchange", `about="x,y",'z',é`, "churn.redraw=true,F",
-		`events=[],[{at=3,do="kill",fraction=0.5}]`, "peers=1e3,", "=", "name=[[",
+		`events=[],[{at=3,do="kill",fraction=0.5}]`, "peers=1e3,", "=", "name=[[", `about=0",'0`, "about=\xcd",
 	} {
 		f.Add(text)
 	}

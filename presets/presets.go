@@ -2,6 +2,7 @@
 package presets
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -64,6 +65,9 @@ func Load(nameOrPath string) (*world.Scenario, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, fmt.Errorf("%s: the file is empty", nameOrPath)
 	}
 	s, err := world.ParseScenario(nameOrPath, data, Get)
 	if err != nil {

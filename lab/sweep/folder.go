@@ -24,6 +24,8 @@ const (
 	ResultsName = "results.csv"
 )
 
+var errNoSweep = errors.New("holds no sweep: there is no " + planName + " in it")
+
 // Folder is where one sweep, or one shard of it, keeps its runs.
 type Folder struct {
 	Dir string
@@ -35,7 +37,7 @@ func Open(dir string) (*Folder, error) {
 	f := &Folder{Dir: dir}
 	data, err := os.ReadFile(f.path(planName))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s holds no sweep: %s: %w", dir, planName, fs.ErrNotExist)
+		return nil, fmt.Errorf("%s %w", dir, errNoSweep)
 	} else if err != nil {
 		return nil, err
 	}
@@ -54,7 +56,7 @@ func Prepare(dir string, plan Plan, scenarioFile []byte) (*Folder, error) {
 	f := &Folder{dir, plan}
 	write := safefile.Replace
 	earlier, err := Open(dir)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, errNoSweep) {
 		write, err = safefile.Create, safefile.EmptyDir(dir)
 	} else if err == nil {
 		err = earlier.admit(&plan)
