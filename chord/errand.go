@@ -1,6 +1,6 @@
 package chord
 
-// batch is how many rounds or lookups are warmed together.
+// batch is how many lookups are warmed together.
 const batch = 64
 
 type purpose uint8

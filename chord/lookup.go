@@ -75,7 +75,12 @@ func (r *Ring) closestPreceding(at ref, limit ID, useList bool) ref {
 			break
 		}
 	}
-	if useList || best == at {
+	if !useList && best == at {
+		if successor := r.nodes[at.index].successor; successor.id().Between(id, limit) {
+			return successor
+		}
+	}
+	if useList {
 		for _, successor := range r.successors(at.index) {
 			if !successor.id().Between(id, limit) {
 				break

@@ -3,6 +3,7 @@ package chord
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"peerscope/world"
 )
@@ -59,15 +60,31 @@ func (r *Ring) place(address int32, p world.Peer) bool {
 	return true
 }
 
+// firstIDs returns the scenario's own identifiers, if it has any. Otherwise,
+// where a peer is one node and it cannot matter which, it deals hashed ones in
+// ascending order, so that neighbours on the ring start as neighbours in memory.
+func (r *Ring) firstIDs() (ids []ID) {
+	for _, number := range r.settings.IDs {
+		ids = append(ids, r.width.ID(uint64(number)))
+	}
+	if len(ids) == 0 && r.settings.VirtualNodes == 1 {
+		ids = make([]ID, len(r.nodes))
+		for i := range ids {
+			ids[i] = r.hashed(r.rand)
+		}
+		slices.Sort(ids)
+	}
+	return ids
+}
+
 // freeID hashes new network addresses until one gives an unused identifier.
 // That stands for an authority that hands out addresses: across a partition,
 // nodes could not detect a collision themselves.
 func (r *Ring) freeID() ID {
 	for {
 		var id ID
-		if r.named < len(r.settings.IDs) {
-			id = r.width.ID(uint64(r.settings.IDs[r.named]))
-			r.named++
+		if len(r.upcoming) > 0 {
+			id, r.upcoming = r.upcoming[0], r.upcoming[1:]
 		} else {
 			id = r.hashed(r.rand)
 		}

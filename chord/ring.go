@@ -60,7 +60,7 @@ type Ring struct {
 
 	net, lookupNet   *world.Net
 	rand, lookupRand *world.Rand
-	named            int // identifiers used from settings.IDs
+	upcoming         []ID // identifiers for the next nodes
 	meters           meters
 	surveyed         survey
 
@@ -79,9 +79,11 @@ func newRing(w *world.World, s *Settings) (world.Protocol, error) {
 		meters:    newMeters(w),
 	}
 	r.makeRoom()
+	r.upcoming = r.firstIDs()
 	for address := range int32(len(r.nodes)) {
 		r.place(address, w.PeerAt(int(address)/s.VirtualNodes))
 	}
+	r.upcoming = slices.Clone(r.upcoming) // to free the used ones
 	r.roster.settle()
 	r.dealKeys(w.Stream("chord keys"))
 	switch s.Start {
@@ -96,21 +98,27 @@ func newRing(w *world.World, s *Settings) (world.Protocol, error) {
 // Step runs the rounds of maintenance that are due, then the cycle's lookups.
 func (r *Ring) Step() {
 	if r.settings.StabilizePeriod > 0 {
-		for peers := range slices.Chunk(r.w.Order(), batch) {
-			r.warmRounds(peers)
-			for _, p := range peers {
-				for address, end := r.addresses(p); address < end; address++ {
-					if int(r.nodes[address].due) <= r.w.Cycle() {
-						r.round(address, p)
-					}
-				}
-			}
-		}
+		r.runRounds()
 	}
 	r.roster.settle()
 	r.republish()
 	r.runErrands()
 	r.runLookups()
+}
+
+func (r *Ring) runRounds() {
+	warmed := -1
+	for _, p := range r.w.Order() {
+		if block := p.Slot() / warmBlock; block != warmed {
+			r.warmRounds(block)
+			warmed = block
+		}
+		for address, end := r.addresses(p); address < end; address++ {
+			if int(r.nodes[address].due) <= r.w.Cycle() {
+				r.round(address, p)
+			}
+		}
+	}
 }
 
 // Handle carries out the tangle event.

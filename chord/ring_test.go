@@ -200,9 +200,10 @@ func TestCheckersCatchABrokenRing(t *testing.T) {
 	for want, sabotage := range map[string]func(r *Ring, address int32){
 		"out of order": func(r *Ring, address int32) { slices.Reverse(r.successors(address)[1:]) },
 		"although every successor is right": func(r *Ring, address int32) {
-			copy(r.successors(address), r.successors(address)[1:]) // delivery skips the owner
-			r.nodes[address].listed--
-			r.nodes[address].predecessor = r.self(address)
+			r.nodes[address].listed = 0 // nothing to fall back on after a timeout
+			for level, fingers := range r.fingers {
+				fingers[address] = refTo(r.nodes[address].id+span(level), address)
+			}
 		},
 		"dropped the last copy": func(r *Ring, address int32) {
 			clear(r.reach(address))

@@ -1,10 +1,6 @@
 package chord
 
-import (
-	"math/bits"
-
-	"peerscope/world"
-)
+import "math/bits"
 
 // On a large ring nearly every message misses the processor's cache, and a
 // lookup waits for its misses one after another. The functions here read ahead
@@ -14,19 +10,25 @@ import (
 // warmFrom is the number of nodes from which reading ahead pays.
 const warmFrom = 4096
 
-// warmRounds reads the successor and the next finger of each peer's first node.
-func (r *Ring) warmRounds(peers []world.Peer) {
+// warmBlock is the number of neighbouring slots that take their turns together in World.Order.
+const warmBlock = 1024
+
+// warmRounds reads, in order, the nodes of a block of slots, and then each
+// one's successor and next finger.
+func (r *Ring) warmRounds(block int) {
 	if len(r.nodes) < warmFrom || r.settings.StabilizePeriod > 1 {
 		return
 	}
-	var targets [2 * batch]int32
-	for i, p := range peers {
-		address, _ := r.addresses(p)
-		n := &r.nodes[address]
-		targets[2*i] = n.successor.index
-		targets[2*i+1] = r.fingers[n.nextFinger][address].index
+	first := block * warmBlock * r.settings.VirtualNodes
+	nodes := r.nodes[first:min(first+warmBlock*r.settings.VirtualNodes, len(r.nodes))]
+	sum := ID(0)
+	for i := range nodes {
+		sum += r.nodes[nodes[i].successor.index].id
 	}
-	r.warmNodes(targets[:2*len(peers)])
+	for i := range nodes {
+		sum += r.nodes[r.fingers[nodes[i].nextFinger][first+i].index].id
+	}
+	r.warmth += uint64(sum)
 }
 
 func (r *Ring) warmNodes(addresses []int32) {
@@ -43,9 +45,9 @@ func (r *Ring) warmNodes(addresses []int32) {
 
 // scout follows the fingers that an errand is likely to take.
 type scout struct {
-	key      ID
-	at, next ref
-	level    int
+	key, id ID
+	address int32
+	level   int32
 }
 
 // warmErrands walks all the waiting errands towards their keys, one finger each at a time.
@@ -53,45 +55,58 @@ func (r *Ring) warmErrands() {
 	if len(r.nodes) < warmFrom {
 		return
 	}
-	var scouts [batch]scout
-	var visited, ends [batch]int32
+	var (
+		scouts  [batch]scout
+		fingers [batch]*ref
+		visited [batch]int32
+		ends    [batch + 1]int32
+	)
 	for i, e := range r.errands {
-		scouts[i] = scout{key: e.key, at: e.from, next: e.from}
+		scouts[i] = scout{key: e.key, id: e.from.id(), address: e.from.index}
 	}
-	for active, ended := scouts[:len(r.errands)], ends[:0]; ; {
+	for active, ended := len(r.errands), 0; active > 0; {
 		for i := range active {
-			visited[i] = active[i].next.index
+			s := &scouts[i]
+			s.level = min(max(s.level, int32(bits.LeadingZeros64(uint64(s.key-s.id-1)))), int32(len(r.fingers)-1))
+			fingers[i], visited[i] = &r.fingers[s.level][s.address], s.address
 		}
-		r.warmNodes(visited[:len(active)])
-		going := active[:0]
-		for _, s := range active {
-			if s.next.id().Between(s.at.id(), s.key) {
-				s.at = s.next
-			}
-			s.level = max(s.level, bits.LeadingZeros64(uint64(s.key-s.at.id()-1)))
-			if s.level >= len(r.fingers) || s.key.Within(s.at.id(), r.nodes[s.at.index].successor.id()) {
-				ended = append(ended, s.at.index)
-			} else {
-				going = append(going, s)
-			}
+		sum := uint32(0)
+		for _, finger := range fingers[:active] {
+			sum += finger.low + uint32(finger.index) // it may straddle two cache lines
 		}
-		if active = going; len(active) == 0 {
-			r.warmOwners(ended)
-			return
-		}
+		r.warmth += uint64(sum)
+		r.warmNodes(visited[:active])
+		going := 0
 		for i := range active {
-			s := &active[i]
-			s.next = r.fingers[s.level][s.at.index]
-			s.level++
+			s, finger := &scouts[i], fingers[i]
+			key, id, address, level := s.key, s.id, s.address, s.level+1
+			done := oneIf(key.Within(id, r.nodes[address].successor.id())) | oneIf(int(level) == len(r.fingers))
+			ends[ended] = address
+			if next, index := finger.id(), finger.index; next.Between(id, key) {
+				id, address = next, index
+			}
+			scouts[going] = scout{key, id, address, level}
+			ended, going = ended+done, going+1-done
 		}
+		active = going
 	}
+	r.warmOwners(ends[:len(r.errands)])
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // warmOwners reads what the end of a lookup needs, given the key's predecessor.
 func (r *Ring) warmOwners(addresses []int32) {
+	sum := ID(0)
 	for i, address := range addresses {
 		addresses[i] = r.nodes[address].successor.index
-		r.warmth += uint64(r.roster.arcStarts[addresses[i]])
+		sum += r.roster.arcStarts[addresses[i]]
 	}
+	r.warmth += uint64(sum)
 	r.warmNodes(addresses)
 }
