@@ -4,7 +4,6 @@
 package geometry
 
 import (
-	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -67,8 +66,10 @@ type Options struct {
 	Seed       int64
 }
 
-// ShapeNamed returns the geometry with the given name.
-func ShapeNamed(name string) (Shape, error) {
+// Allows reports whether the geometry leaves room for the given proximity methods.
+func (s Shape) Allows(pns, prs bool) bool { return (s.PNS || !pns) && (s.PRS || !prs) }
+
+func shapeNamed(name string) (Shape, error) {
 	var names []string
 	for _, shape := range Shapes {
 		if strings.EqualFold(shape.Name, name) {
@@ -79,8 +80,12 @@ func ShapeNamed(name string) (Shape, error) {
 	return Shape{}, fmt.Errorf("unknown geometry %q: choose from %s", name, strings.Join(names, ", "))
 }
 
-func (o Options) validate(shape Shape) error {
+// Validate says why the network cannot be built, if it cannot.
+func (o Options) Validate() error {
+	shape, err := shapeNamed(o.Shape)
 	switch {
+	case err != nil:
+		return err
 	case !slices.Contains([]Rules{Textbook, Fitted}, o.Rules):
 		return fmt.Errorf("unknown rules %q: choose %s or %s", o.Rules, Textbook, Fitted)
 	case o.Nodes < MinNodes || o.Nodes > MaxNodes:
@@ -88,7 +93,7 @@ func (o Options) validate(shape Shape) error {
 	case o.Sequential < 0 || o.Sequential > MaxSequential:
 		return fmt.Errorf("sequential neighbours must be from 0 to %d, not %d", MaxSequential, o.Sequential)
 	case shape.Name == "hypercube" && bits.OnesCount(uint(o.Nodes)) != 1:
-		return errors.New("a hypercube's nodes must be a power of two")
+		return fmt.Errorf("a hypercube's nodes must be a power of two, not %d", o.Nodes)
 	case o.PNS && !shape.PNS:
 		return fmt.Errorf("the %s has no choice of neighbours, so no PNS", shape.Name)
 	case o.PRS && !shape.PRS:

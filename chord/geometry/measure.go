@@ -9,10 +9,8 @@ import (
 )
 
 // Result describes the routes between random pairs of live nodes. The hop and
-// delay figures cover the routes that arrived, and mean nothing if none did.
+// delay figures cover the routes that arrived, and are Missing if none did.
 type Result struct {
-	Dead         float64 // share of nodes failed
-	Arrived      int
 	Failed       float64 // share of routes that got stuck
 	MeanHops     float64
 	MedianHops   float64
@@ -40,24 +38,15 @@ func (n *Network) Measure(dead float64, pairs int) Result {
 			direct = append(direct, n.latency(live[from], live[to]))
 		}
 	}
-	result := Result{Dead: dead, Arrived: len(hops), Failed: 1 - float64(len(hops))/float64(pairs)}
-	if result.Arrived > 0 {
-		result.MeanHops = stat.Mean(hops, nil)
-		result.MedianHops, result.P90Hops = quantile(hops, 0.5), quantile(hops, 0.9)
-		result.MedianMillis, result.DirectMillis = quantile(millis, 0.5), quantile(direct, 0.5)
+	return Result{
+		Failed:   float64(pairs-len(hops)) / float64(pairs),
+		MeanHops: stat.Mean(hops, nil), MedianHops: quantile(hops, 0.5), P90Hops: quantile(hops, 0.9),
+		MedianMillis: quantile(millis, 0.5), DirectMillis: quantile(direct, 0.5),
 	}
-	return result
 }
 
-// Resilience measures the network with none, a tenth, and so on up to nine
-// tenths of its nodes failed.
-func (n *Network) Resilience(pairs int) []Result {
-	curve := make([]Result, 10)
-	for tenths := range curve {
-		curve[tenths] = n.Measure(float64(tenths)/10, pairs)
-	}
-	return curve
-}
+// Tenths are the shares of failed nodes that make a resilience curve.
+var Tenths = []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9}
 
 func (n *Network) fail(rand *world.Rand, share float64) (dead []bool, live []int32) {
 	live = make([]int32, n.Nodes)
@@ -74,6 +63,9 @@ func (n *Network) fail(rand *world.Rand, share float64) (dead []bool, live []int
 }
 
 func quantile(values []float64, p float64) float64 {
+	if len(values) == 0 {
+		return world.Missing
+	}
 	slices.Sort(values)
 	return stat.Quantile(p, stat.Empirical, values, nil)
 }

@@ -26,13 +26,11 @@ type Network struct {
 
 // Build makes the network that o describes.
 func Build(o Options) (*Network, error) {
-	shape, err := ShapeNamed(o.Shape)
-	if err != nil {
+	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	if err := o.validate(shape); err != nil {
-		return nil, err
-	}
+	shape, _ := shapeNamed(o.Shape)
+	o.Shape = shape.Name
 	n := &Network{
 		Options:   o,
 		rand:      world.NewRand(o.Seed, "geometry.nodes"),
