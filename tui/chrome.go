@@ -81,8 +81,21 @@ func drawItems(c draw.Canvas, gap int, items []item) int {
 	return pen.X
 }
 
+// glance describes the variant on show. For the first, a changed setting shows
+// at once, even if a long cycle delays the change itself.
+func (m *Model) glance() live.Glance {
+	g, s := m.frame.Glances[min(m.variant, len(m.frame.Glances)-1)], m.frame.Settings
+	if !m.started {
+		g = live.Glance{Peers: s.Peers, Traffic: 1}
+	}
+	if m.variant == 0 {
+		g.Load, g.Churn, g.Loss = s.Load, s.Churn.Rate, s.Network.Loss
+	}
+	return g
+}
+
 func (m *Model) drawHeader(c draw.Canvas) {
-	f, roomy := m.frame, c.W >= 110
+	f, g, roomy := m.frame, m.glance(), c.W >= 110
 	c.Shade(draw.Band)
 	name := f.Variants[m.variant].Name
 	if len(f.Variants) > 1 {
@@ -92,20 +105,24 @@ func (m *Model) drawHeader(c draw.Canvas) {
 	if f.Violations > 0 {
 		checks = item{9, "", "✕ " + draw.Plural(f.Violations, "violation"), draw.Bad | draw.Bold, ""}
 	}
+	load := item{7, "load ", draw.Percent(g.Load), draw.Bold, ""}
+	if g.Traffic < 1 {
+		load.value, load.after = draw.Percent(g.Traffic*g.Load), " of "+load.value
+	}
 	items := []item{
 		{1, "", " peerscope ", draw.Paper.On(draw.Accent) | draw.Bold, ""},
 		{3, "", fmt.Sprintf("%.28s", name), draw.Bold, ""},
 		{10, "", "cycle " + strconv.Itoa(f.Cycle), draw.Bold, ""},
 		m.motion(roomy),
-		{4, "", draw.Count(f.Peers), draw.Bold, " peers"},
-		{7, "load ", draw.Percent(f.Settings.Load), draw.Bold, ""},
-		{7, "churn ", draw.Percent(f.Settings.Churn.Rate), draw.Bold, ""},
+		{4, "", draw.Count(g.Peers), draw.Bold, " peers"},
+		load,
+		{7, "churn ", draw.Percent(g.Churn), draw.Bold, ""},
 		checks,
 	}
-	if loss := f.Settings.Network.Loss; loss > 0 {
-		items = append(items, item{5, "loss ", draw.Percent(loss), draw.Warn | draw.Bold, ""})
+	if g.Loss > 0 {
+		items = append(items, item{5, "loss ", draw.Percent(g.Loss), draw.Warn | draw.Bold, ""})
 	}
-	if f.Partitioned {
+	if g.Partitioned {
 		items = append(items, item{8, "", "partitioned", draw.Warn | draw.Bold, ""})
 	}
 	if m.viewer != m.home {

@@ -150,7 +150,7 @@ func (m *Model) adjust(key string, from, to float64) {
 }
 
 func (m *Model) disrupt() {
-	if m.frame.Ready && m.frame.Peers == 0 {
+	if m.frame.Ready && m.glance().Peers == 0 {
 		m.Say("Nobody is left to replace. X can add newcomers.")
 		return
 	}

@@ -3,12 +3,15 @@ package tui
 import (
 	"strings"
 
+	"github.com/charmbracelet/colorprofile"
+
 	"peerscope/tui/draw"
 )
 
 // look is what is known of the user's terminal and taste.
 type look struct {
-	lightBackground, colourless  bool // as the terminal reports
+	lightBackground              bool // as the terminal reports
+	profile                      colorprofile.Profile
 	light, dark, plain, noColour bool // as the user asks
 }
 
@@ -22,7 +25,16 @@ func (l *look) readEnvironment(getenv func(string) string) {
 }
 
 func (l *look) theme() draw.Theme {
-	return draw.Theme{Light: l.light || l.lightBackground && !l.dark, NoColour: l.colourless || l.noColour, NoBraille: l.plain}
+	theme := draw.Theme{Light: l.light || l.lightBackground && !l.dark, NoBraille: l.plain}
+	switch {
+	case l.noColour, l.profile == colorprofile.ASCII, l.profile == colorprofile.NoTTY:
+		theme.Depth = draw.NoColour
+	case l.profile == colorprofile.ANSI:
+		theme.Depth = draw.Colours16
+	case l.profile == colorprofile.ANSI256:
+		theme.Depth = draw.Colours256
+	}
+	return theme
 }
 
 func (l *look) swapLightAndDark() {

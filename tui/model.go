@@ -6,7 +6,6 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 
 	"peerscope/tui/draw"
 	"peerscope/tui/live"
@@ -47,6 +46,8 @@ type Model struct {
 	width, height int
 	look          look
 	cells         draw.Frame
+	content       string
+	animating     bool      // an animateMsg is on its way
 	commands      []tea.Cmd // for Update to return
 }
 
@@ -60,9 +61,13 @@ type message struct {
 type (
 	frameMsg   struct{ from *live.Viewer }
 	expiredMsg struct{ serial int }
+	animateMsg struct{}
 )
 
-const messageTime = 4 * time.Second
+const (
+	messageTime  = 4 * time.Second
+	animationGap = 40 * time.Millisecond
+)
 
 // New returns an interface that shows a viewer's session.
 func New(viewer *live.Viewer, options Options) *Model {
@@ -118,15 +123,18 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.BackgroundColorMsg:
 		m.look.lightBackground = !msg.IsDark()
 	case tea.ColorProfileMsg:
-		m.look.colourless = msg.Profile <= colorprofile.ASCII
+		m.look.profile = msg.Profile
 	case expiredMsg:
 		if msg.serial == m.message.serial {
 			m.message.text = ""
 		}
+	case animateMsg:
+		m.animating = false
 	case recordedMsg:
 		m.store(msg)
 	}
 	m.refresh()
+	m.redraw()
 	commands := m.commands
 	m.commands = nil
 	return m, tea.Batch(commands...)
@@ -150,7 +158,6 @@ func (m *Model) refresh() {
 	for _, t := range m.tabs {
 		t.update()
 	}
-	m.watch()
 }
 
 func (m *Model) watch() {
@@ -163,11 +170,21 @@ func (m *Model) watch() {
 	m.viewer.Watch(m.tabs[m.current].requests(), standby)
 }
 
+func (m *Model) redraw() {
+	m.draw(m.cells.Reset(m.width, m.height))
+	m.content = m.cells.Render(m.look.theme())
+	m.watch() // after drawing, since a view may fit its query to the room that it got
+	// A brisk run brings enough frames of its own, and a crowd of read-only viewers must stay cheap.
+	brisk := m.frame.Running && m.frame.Speed >= 10
+	if m.cells.Moving() && !m.animating && !brisk && !m.viewer.ReadOnly() {
+		m.animating = true
+		m.later(tea.Tick(animationGap, func(time.Time) tea.Msg { return animateMsg{} }))
+	}
+}
+
 // View implements tea.Model.
 func (m *Model) View() tea.View {
-	m.draw(m.cells.Reset(m.width, m.height))
-	m.watch() // a view may fit its query to the room that it was given
-	view := tea.NewView(m.cells.Render(m.look.theme()))
+	view := tea.NewView(m.content)
 	view.AltScreen = true
 	return view
 }

@@ -18,11 +18,14 @@ type settings struct {
 	forRival bool
 }
 
+// notForTheUI lists the settings that mean nothing here, or take effect only when a file is loaded.
+var notForTheUI = []string{"about", "cycles", "traffic.file", "traffic.column"}
+
 func newSettings(m *Model) *settings { return &settings{m: m} }
 
 func (d *settings) list() []world.Setting {
 	return slices.DeleteFunc(d.m.frame.Settings.Settings(), func(s world.Setting) bool {
-		return s.Key == "about" || s.Key == "cycles" || !strings.Contains(strings.ToLower(s.Key+" "+s.Help), d.filter)
+		return slices.Contains(notForTheUI, s.Key) || !strings.Contains(strings.ToLower(s.Key+" "+s.Help), d.filter)
 	})
 }
 

@@ -23,12 +23,13 @@ const covered rune = -1
 type Frame struct {
 	w, h     int
 	cells    []cell
+	moving   bool
 	rendered int // bytes in the last rendering, to size the next
 }
 
 // Reset blanks the frame, gives it a size and returns a canvas over all of it.
 func (f *Frame) Reset(w, h int) Canvas {
-	f.w, f.h = max(w, 0), max(h, 0)
+	f.w, f.h, f.moving = max(w, 0), max(h, 0), false
 	if cap(f.cells) < f.w*f.h {
 		f.cells = make([]cell, f.w*f.h)
 	}
@@ -39,6 +40,9 @@ func (f *Frame) Reset(w, h int) Canvas {
 	return Canvas{W: f.w, H: f.h, frame: f, clip: image.Rect(0, 0, f.w, f.h)}
 }
 
+// Moving reports whether something on the frame has called Animate.
+func (f *Frame) Moving() bool { return f.moving }
+
 // Render returns the frame as lines of text with the theme's escape sequences.
 func (f *Frame) Render(t Theme) string { return f.render(t, true) }
 
@@ -47,6 +51,7 @@ func (f *Frame) String() string { return f.render(Theme{}, false) }
 
 func (f *Frame) render(t Theme, styled bool) string {
 	var out strings.Builder
+	p := t.palette()
 	out.Grow(f.rendered + f.rendered/8)
 	for y := range f.h {
 		if y > 0 {
@@ -61,15 +66,16 @@ func (f *Frame) render(t Theme, styled bool) string {
 			if c.glyph == covered {
 				continue
 			}
+			c.style = t.style(c)
 			// A blank looks the same in any ink, so it need not end a run.
 			if styled && c.style != current && (!c.blank() || current&paperMask != 0) {
-				t.writeStyle(&out, c.style)
+				p.write(&out, c.style)
 				current = c.style
 			}
 			out.WriteRune(t.glyph(c.glyph))
 		}
 		if current != Plain {
-			t.writeStyle(&out, Plain)
+			p.write(&out, Plain)
 		}
 	}
 	f.rendered = out.Len()
@@ -97,6 +103,13 @@ func (c Canvas) Sub(x, y, w, h int) Canvas {
 
 // Empty reports whether c has no cells.
 func (c Canvas) Empty() bool { return c.W == 0 || c.H == 0 }
+
+// Animate asks to be drawn again soon, even if the world stands still.
+func (c Canvas) Animate() {
+	if c.frame != nil {
+		c.frame.moving = true
+	}
+}
 
 // index returns the place of a cell in the frame, or -1 if it is clipped.
 func (c *Canvas) index(x, y int) int {

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,8 +45,10 @@ func TestThemes(t *testing.T) {
 	if f.Render(Theme{}) == f.Render(Theme{Light: true}) {
 		t.Error("light and dark look the same")
 	}
-	if strings.Contains(f.Render(Theme{NoColour: true}), "8;2;") {
-		t.Error("NoColour has colours")
+	for depth, beyond := range map[Depth]string{Colours256: `;[34]8;2;`, Colours16: `;[34]8;`, NoColour: `;\d\d`} {
+		if regexp.MustCompile(beyond).MatchString(f.Render(Theme{Depth: depth})) {
+			t.Errorf("depth %d has more colours than it should", depth)
+		}
 	}
 	if !strings.ContainsFunc(f.Render(Theme{}), isBraille) || strings.ContainsFunc(f.Render(Theme{NoBraille: true}), isBraille) {
 		t.Error("braille should be there unless NoBraille is set")

@@ -8,88 +8,27 @@ import (
 	"sync"
 
 	"charm.land/lipgloss/v2"
+	"github.com/lucasb-eyer/go-colorful"
 )
-
-// A Style is one colour, optionally combined with attributes, as in Good|Bold,
-// and with a background, as in Plain.On(Selected).
-type Style uint32
-
-// The colours, by meaning.
-const (
-	Plain    Style = iota // the terminal's own text colour
-	Muted                 // labels and explanations
-	Faint                 // axes, guides and whatever is absent
-	Border                // frames
-	Accent                // keys, the selection, the main curve
-	Good                  // healthy
-	Warn                  // doubtful or in transition
-	Bad                   // wrong or dead
-	Info                  // neutral activity
-	Selected              // the background of a selected row
-	Band                  // the background of a bar or tile
-	Paper                 // text on a bright background
-	firstHue
-	firstHeat = firstHue + hues
-	colours   = firstHeat + heatSteps
-)
-
-// The attributes.
-const (
-	Bold Style = 1 << (16 + iota)
-	Underline
-	Reverse
-)
-
-const (
-	hues      = 12
-	heatSteps = 16
-
-	dimmed    Style = 1 << 6
-	washed    Style = 1 << 7
-	inkMask   Style = 0xff
-	backMask  Style = 0xff00
-	paperMask       = backMask | Underline | Reverse // what shows on a space
-)
-
-// Hue returns the colour of the i-th of many categories. Twelve differ.
-func Hue(i int) Style { return firstHue + Style(uint(i)%hues) }
-
-// Heat returns a colour from cool at 0 to hot at 1.
-func Heat(share float64) Style {
-	if math.IsNaN(share) {
-		return Faint
-	}
-	return firstHeat + Style(math.Round(unit(share)*(heatSteps-1)))
-}
-
-// Grade returns Good, Warn or Bad for a value of which more is better.
-func Grade(v, good, fair float64) Style {
-	switch {
-	case math.IsNaN(v):
-		return Muted
-	case v >= good:
-		return Good
-	case v >= fair:
-		return Warn
-	}
-	return Bad
-}
-
-// On returns s with the given colour behind it.
-func (s Style) On(back Style) Style { return s&^backMask | back&inkMask<<8 }
-
-// Dim returns s at half strength, for links and other supporting strokes.
-func (s Style) Dim() Style { return s&^washed | dimmed }
-
-// Wash returns a mere hint of s, for backgrounds.
-func (s Style) Wash() Style { return s&^dimmed | washed }
 
 // A Theme says what the terminal can show.
 type Theme struct {
 	Light     bool // the terminal's background is light
-	NoColour  bool
+	Depth     Depth
 	NoBraille bool
 }
+
+// Depth is how many colours a terminal has. Each depth has a palette of its
+// own, because the nearest match to a subtle tint is often a glaring one.
+type Depth int
+
+// The depths.
+const (
+	TrueColour Depth = iota
+	Colours256
+	Colours16
+	NoColour
+)
 
 // shades lists each colour for a light and for a dark background.
 var shades = [firstHeat][2]string{
@@ -117,65 +56,129 @@ var heatStops = [2][]string{
 	{"#24406e", "#2b83b0", "#46c393", "#ecd75f", "#ff9c47", "#ff4d67"},
 }
 
+// basic gives each colour's code on a terminal with sixteen.
+var basic = [colours]int{
+	Plain: 39, Muted: 39, Faint: 90, Border: 90, Accent: 36, Good: 32, Warn: 33, Bad: 31, Info: 35, Selected: 39, Band: 39, Paper: 39,
+	firstHue: 36, 33, 32, 35, 94, 31, 96, 93, 92, 95, 34, 91,
+	firstHeat: 34, 34, 34, 36, 36, 36, 32, 32, 32, 33, 33, 33, 31, 31, 31, 31,
+}
+
 // A palette holds each colour's escape parameters, so that rendering formats nothing.
-type palette [inkMask + 1]string
+type palette struct{ ink, back [inkMask + 1]string }
 
-var lightPalette, darkPalette = paletteFor(0), paletteFor(1)
-
-func paletteFor(side int) func() *palette {
-	return sync.OnceValue(func() *palette {
-		var all, stops []color.Color
-		for _, pair := range shades {
-			all = append(all, lipgloss.Color(pair[side]))
-		}
-		for _, hex := range heatStops[side] {
-			stops = append(stops, lipgloss.Color(hex))
-		}
-		all = append(all, lipgloss.Blend1D(heatSteps, stops...)...)
-		var p palette
-		for s := range colours {
-			toward := lipgloss.Blend1D(9, all[Paper], all[s])
-			p[s], p[s|dimmed], p[s|washed] = rgb(all[s]), rgb(toward[4]), rgb(toward[1])
-		}
-		return &p
-	})
-}
-
-func rgb(c color.Color) string {
-	r, g, b, _ := c.RGBA()
-	return fmt.Sprintf("8;2;%d;%d;%d", r>>8, g>>8, b>>8)
-}
-
-func (t Theme) writeStyle(out *strings.Builder, s Style) {
-	ink, back := s&inkMask, s&backMask>>8
-	out.WriteString("\x1b[0")
-	if t.NoColour {
-		if ink == Faint || ink == Border || ink&(dimmed|washed) != 0 {
-			out.WriteString(";2")
-		}
-		if ink == Paper || back == Selected {
-			s |= Reverse
-		}
-	} else {
-		p := darkPalette
-		if t.Light {
-			p = lightPalette
-		}
-		if ink != Plain {
-			out.WriteString(";3")
-			out.WriteString(p()[ink])
-		}
-		if back != Plain {
-			out.WriteString(";4")
-			out.WriteString(p()[back])
+// palettes are made when first used. They go by depth, then light and dark.
+var palettes = func() (all [NoColour + 1][2]func() *palette) {
+	for depth := range all {
+		for side := range all[depth] {
+			all[depth][side] = sync.OnceValue(func() *palette { return newPalette(Depth(depth), side) })
 		}
 	}
+	return all
+}()
+
+func (t Theme) palette() *palette {
+	if t.Light {
+		return palettes[t.Depth][0]()
+	}
+	return palettes[t.Depth][1]()
+}
+
+func newPalette(depth Depth, side int) *palette {
+	var all, stops []color.Color
+	for _, pair := range shades {
+		all = append(all, lipgloss.Color(pair[side]))
+	}
+	for _, hex := range heatStops[side] {
+		stops = append(stops, lipgloss.Color(hex))
+	}
+	all = append(all, lipgloss.Blend1D(heatSteps, stops...)...)
+	var p palette
+	for base := range colours {
+		fading := lipgloss.Blend1D(9, all[Paper], all[base])
+		for s, c := range map[Style]color.Color{base: all[base], base.Dim(): fading[4], base.Wash(): fading[1]} {
+			p.ink[s], p.back[s] = escapes(depth, s, c)
+		}
+	}
+	p.ink[Plain], p.back[Plain] = "", ""
+	return &p
+}
+
+// escapes returns the parameters that show a colour as ink and as background.
+func escapes(depth Depth, s Style, c color.Color) (ink, back string) {
+	base := s &^ (dimmed | washed)
+	switch depth {
+	case TrueColour:
+		r, g, b, _ := c.RGBA()
+		code := fmt.Sprintf("8;2;%d;%d;%d", r>>8, g>>8, b>>8)
+		return ";3" + code, ";4" + code
+	case Colours256:
+		grey := base <= Border || base >= Selected && base <= Paper || s&washed != 0
+		code := fmt.Sprintf("8;5;%d", nearestIndexed(c, grey))
+		return ";3" + code, ";4" + code
+	case Colours16:
+		ink = fmt.Sprintf(";%d", basic[base])
+	}
+	switch {
+	case s == Paper:
+		ink = ";7"
+	case s == Selected:
+		back = ";7"
+	case s != base, depth == NoColour && (s == Faint || s == Border):
+		ink += ";2"
+	}
+	return ink, back
+}
+
+// nearestIndexed picks among the 240 fixed colours, and cares most for keeping the hue.
+func nearestIndexed(c color.Color, grey bool) int {
+	const firstFixed, firstGrey = 16, 232
+	want, _ := colorful.MakeColor(c)
+	hue, chroma, lightness := want.Hcl()
+	best, least := 0, math.Inf(1)
+	for i := firstFixed; i < 256; i++ {
+		have := indexedHCL()[i]
+		turn := math.Abs(math.Remainder(have[0]-hue, 360)) / 180
+		distance := math.Hypot(math.Hypot(have[2]-lightness, (have[1]-chroma)/2), turn)
+		if grey {
+			distance = math.Abs(have[2] - lightness)
+		}
+		if distance < least && grey == (i >= firstGrey) && (grey || have[1] > 0.01) {
+			best, least = i, distance
+		}
+	}
+	return best
+}
+
+var indexedHCL = sync.OnceValue(func() *[256][3]float64 {
+	var all [256][3]float64
+	for i := range all {
+		c, _ := colorful.MakeColor(lipgloss.ANSIColor(i))
+		all[i][0], all[i][1], all[i][2] = c.Hcl()
+	}
+	return &all
+})
+
+func (p *palette) write(out *strings.Builder, s Style) {
+	out.WriteString("\x1b[0")
+	out.WriteString(p.ink[s&inkMask])
+	out.WriteString(p.back[s&backMask>>8])
 	for i, code := range [...]string{";1", ";4", ";7"} {
 		if s&(Bold<<i) != 0 {
 			out.WriteString(code)
 		}
 	}
 	out.WriteByte('m')
+}
+
+// style adapts a cell to terminals that show the selection by reversing it.
+func (t Theme) style(c cell) Style {
+	switch {
+	case t.Depth < Colours16 || c.style&backMask != Plain.On(Selected):
+		return c.style
+	case c.glyph >= '▀' && c.glyph <= '▟':
+		return c.style &^ backMask // a bar would be inside out
+	}
+	return c.style &^ inkMask
 }
 
 // glyph stands punctuation in for braille where the font has none.
@@ -191,12 +194,4 @@ func (t Theme) glyph(r rune) rune {
 		return '\''
 	}
 	return ':'
-}
-
-// unit clamps v to 0..1 and takes NaN for 0.
-func unit(v float64) float64 {
-	if v > 0 {
-		return min(v, 1)
-	}
-	return 0
 }

@@ -297,7 +297,7 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	f := settled(t, v, v.SetSpeed(Unlimited), v.Send(world.Event{Do: "join", Fraction: 1}))
-	if f.Speed != 20 || f.Peers != 40 || f.Cycle != 0 || f.Running {
+	if f.Speed != 20 || f.Glances[0].Peers != 40 || f.Cycle != 0 || f.Running {
 		t.Errorf("the status is %+v", f.Status)
 	}
 	v.Session().Close()

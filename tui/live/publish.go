@@ -55,7 +55,12 @@ func (r *runner) publish() {
 func (r *runner) describe(status *Status, caughtUp bool) {
 	w := r.now.worlds[0]
 	status.Cycle, status.Target, status.Furthest = w.Cycle(), r.target, max(r.furthest, w.Cycle())
-	status.Metrics, status.Peers, status.Partitioned = w.Metrics(), len(w.Live()), w.Partitioned()
+	status.Metrics = w.Metrics()
+	status.Glances = nil
+	for _, w := range r.now.worlds {
+		c := w.Config()
+		status.Glances = append(status.Glances, Glance{len(w.Live()), c.Load, c.Churn.Rate, c.Network.Loss, w.Load() / c.Load, w.Partitioned()})
+	}
 	status.Rate, status.Violations = r.rate.perSecond, violations(r.now.worlds)
 	if events := len(w.PastEvents()); r.settings == nil || events != r.settingsEvents {
 		r.settings, r.settingsEvents = w.Settings().Clone(), events

@@ -70,10 +70,10 @@ type Status struct {
 	Variants []*world.Scenario
 	// Settings are the first variant's, with all changes so far.
 	Settings *world.Scenario
-	// Metrics, Peers and Partitioned describe the first variant.
-	Metrics     []world.Metric
-	Peers       int
-	Partitioned bool
+	// Metrics are the first variant's too.
+	Metrics []world.Metric
+	// Glances has an entry for each variant.
+	Glances []Glance
 	// Violations counts those of all variants.
 	Violations int
 	Alarm      Alarm
@@ -83,6 +83,15 @@ type Status struct {
 	Notices int
 	// Err says why the session has no world, if it has none.
 	Err error
+}
+
+// A Glance is what a header says of a world.
+type Glance struct {
+	Peers             int
+	Load, Churn, Loss float64
+	// Traffic is the share of Load that arrives now, which a daily curve may lower.
+	Traffic     float64
+	Partitioned bool
 }
 
 // A Session is one run, or one race, and all who watch it.
@@ -124,7 +133,7 @@ func launch(t timeline, options Options, first func(*runner)) *Session {
 		wake: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}),
 	}
 	s.frame.Status = Status{
-		Running: !options.Paused, Speed: min(defaultSpeed, options.MaxSpeed),
+		Running: !options.Paused, Glances: make([]Glance, len(t.variants)), Speed: min(defaultSpeed, options.MaxSpeed),
 		Variants: t.variants, Settings: t.variants[0], Alarm: Alarm{OnViolation: true},
 	}
 	t.budgetBytes = options.RewindBytes

@@ -103,8 +103,3 @@ func Describe(e world.Event) string {
 	}
 	return strings.TrimPrefix(e.String(), "set ")
 }
-
-// TypeName names a service type as a spreadsheet names its columns: A to Z, then AA.
-func TypeName(kind int) string {
-	return world.TypeName(kind)
-}

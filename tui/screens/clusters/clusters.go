@@ -54,7 +54,7 @@ func (v *view) Draw(c draw.Canvas, s *snapshot) {
 	members := s.members()
 	v.follow(s, members)
 	parts := columns[1].Rows(draw.Flex(1), min(c.H*3/5, 15))
-	drawMembers(parts[0].Pane("Type "+screen.TypeName(s.query.kind), ""), s, members, &v.members)
+	drawMembers(parts[0].Pane("Type "+world.TypeName(s.query.kind), ""), s, members, &v.members)
 	if v.slot < 0 || s.query.slot != v.slot && s.inspected == nil {
 		parts[1].Pane("Peer", "")
 	} else {
@@ -92,7 +92,7 @@ func (v *view) drawTypes(c draw.Canvas, s *snapshot) {
 		halves := parts[1].Rows(draw.Flex(1), draw.Flex(1))
 		parts[1] = halves[0]
 		waits := s.types[min(v.types.Index, len(s.types)-1)].waits
-		inside := halves[1].Pane("Queues of type "+screen.TypeName(v.types.Index), "cycles of work")
+		inside := halves[1].Pane("Queues of type "+world.TypeName(v.types.Index), "cycles of work")
 		inside = inside.Wrap(draw.Muted, "Each peer's queue, longest first. Balanced queues are level.")
 		inside.Chart(draw.Chart{Series: []draw.Series{{Values: waits, Style: draw.Hue(v.types.Index), Fill: true}}, Max: s.longestWait()})
 	}

@@ -19,6 +19,7 @@ type layout struct {
 	places map[world.Peer]place
 	of     *snapshot // that at is for
 	size   draw.Point
+	frames int // left until it comes to rest
 
 	at, shown []draw.Point // by node; shown is the middle of a cell
 	// unit is the radius of the room that one peer gets.
@@ -43,21 +44,27 @@ type disc struct {
 const (
 	// filled is the share of the picture that the peers' room adds up to.
 	filled = 0.4
-	// pairBudget bounds the pairs of bodies compared for one frame.
-	pairBudget = 60_000
+	// pairBudget bounds the pairs of bodies compared, on average, in a round.
+	pairBudget     = 3000
+	settlingFrames = 12
 )
 
-// place brings the layout up to date, and moves it on by one frame if the snapshot is new.
+// place moves the layout on by one frame, unless it has come to rest.
 func (l *layout) place(s *snapshot, size draw.Point) {
-	if l.of == s && l.size == size || len(s.nodes) == 0 {
+	if l.of == s && l.size == size && l.frames == 0 {
 		return
 	}
-	rounds, ease := 6, 0.5
-	if known := l.recall(s, size); known <= len(s.nodes)/3 || l.size != size || l.of.cycle > s.cycle+1 || l.of.cycle < s.cycle-30 {
+	rounds, ease := 6, 0.45
+	switch known := l.recall(s, size); {
+	case known <= len(s.nodes)/3 || l.size != size || l.of.kinds != s.kinds || max(l.of.cycle-s.cycle, s.cycle-l.of.cycle) > 30:
 		// After a jump there is no motion to show, only the result.
-		rounds, ease = 120, 1
-	} else if l.of.cycle == s.cycle && len(l.of.nodes) == len(s.nodes) {
+		rounds, ease, l.frames = 120, 1, 0
+	case l.of.cycle != s.cycle || known != len(s.nodes):
+		l.frames = settlingFrames
+	case l.frames == 0:
 		rounds, ease = 0, 0 // only the selection has changed
+	default:
+		l.frames--
 	}
 	l.of, l.size = s, size
 	l.unit = min(math.Sqrt(filled*size.X*size.Y/(math.Pi*float64(len(s.nodes)))), size.Y/8)
@@ -65,7 +72,7 @@ func (l *layout) place(s *snapshot, size draw.Point) {
 	for _, d := range discs {
 		pairs += len(d.bodies)*len(d.bodies)/2 + len(discs)/2
 	}
-	for range min(rounds, max(pairBudget*rounds/24/pairs, 1)) {
+	for range min(rounds, max(pairBudget*rounds/pairs, 1)) {
 		for i := range discs {
 			discs[i].centre = l.centre(discs[i])
 		}

@@ -5,7 +5,6 @@ import (
 
 	"peerscope/myconet"
 	"peerscope/tui/draw"
-	"peerscope/tui/screen"
 	"peerscope/world"
 )
 
@@ -42,6 +41,9 @@ func (p *picture) draw(c draw.Canvas, s *snapshot) {
 		return
 	}
 	p.layout.place(s, draw.Point{X: plot.W, Y: plot.H})
+	if p.layout.frames > 0 {
+		c.Animate()
+	}
 	p.drawLinks(plot, s)
 	size := make([]int, s.clusters)
 	for _, n := range s.nodes {
@@ -122,7 +124,7 @@ func (p *picture) nameClusters(plot draw.Plotter, s *snapshot, size []int) {
 		if size[n.cluster] > s.types[n.kind].Peers/2 || s.partial {
 			style |= draw.Reverse
 		}
-		label(plot, centre, centre.Y-top+4, style, " "+screen.TypeName(n.kind)+" ")
+		label(plot, centre, centre.Y-top+4, style, " "+world.TypeName(n.kind)+" ")
 	}
 }
 
@@ -148,7 +150,7 @@ func drawLegend(c draw.Canvas, s *snapshot) {
 
 // scope says which peers the picture holds.
 func (s *snapshot) scope() string {
-	first, last := screen.TypeName(s.firstKind), screen.TypeName(s.firstKind+s.kinds-1)
+	first, last := world.TypeName(s.firstKind), world.TypeName(s.firstKind+s.kinds-1)
 	switch {
 	case s.kinds == 0:
 		return ""

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"peerscope/tui/draw"
-	"peerscope/tui/screen"
+	"peerscope/world"
 )
 
 func (s *snapshot) clusterCount() string {
@@ -52,7 +52,7 @@ func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) draw.Canvas {
 				whole = draw.Warn
 			}
 			return []draw.Cell{
-				{Text: screen.TypeName(kind), Style: draw.Hue(kind) | draw.Bold}, {Text: count(t.Peers, true)},
+				{Text: world.TypeName(kind), Style: draw.Hue(kind) | draw.Bold}, {Text: count(t.Peers, true)},
 				{Text: count(t.Clusters, s.overlay), Style: whole}, {Text: count(t.Superpeers, s.tiered)},
 				{Paint: func(c draw.Canvas) { c.Levels(draw.Hue(kind).Dim(), draw.Resample(t.waits, c.W), longest) }},
 			}
@@ -91,7 +91,7 @@ func drawInspector(c draw.Canvas, s *snapshot) {
 		c.Pane("Peer", "").Notice("Gone", "It has left or crashed. The arrows select another.")
 		return
 	}
-	c = c.FocusedPane(in.peer.String(), "type "+screen.TypeName(in.kind))
+	c = c.FocusedPane(in.peer.String(), "type "+world.TypeName(in.kind))
 	c.At(0, 0).Put(draw.Hue(in.kind)|draw.Bold, string(glyph(in.role))+" "+s.state(in.role)).
 		Put(draw.Muted, "  capacity ").Put(draw.Bold, draw.Count(in.capacity))
 	pen := c.At(0, 1).Put(draw.Muted, "queue ").Put(draw.Bold, draw.Count(in.queued))
@@ -120,7 +120,7 @@ func drawLinks(c draw.Canvas, in *inspection) {
 		}
 		text := fmt.Sprintf("%c%v", mark, l.Peer)
 		if int(l.Type) != in.kind {
-			text += ":" + screen.TypeName(int(l.Type))
+			text += ":" + world.TypeName(int(l.Type))
 		}
 		if pen.X > 0 && pen.X+draw.Width(text) > c.W && pen.Y < c.H-1 {
 			pen = c.At(0, pen.Y+1)
