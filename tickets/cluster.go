@@ -79,11 +79,6 @@ func (c *Cluster) found(founder world.Peer) {
 	t.flush(proc)
 }
 
-func (c *Cluster) deactivate(proc *process) {
-	proc.active = false
-	c.active = slices.DeleteFunc(c.active, func(other *process) bool { return other == proc })
-}
-
 func (c *Cluster) tick() {
 	t, members := c.t, 0
 	c.Waiting = 0
@@ -92,9 +87,7 @@ func (c *Cluster) tick() {
 		t.setClock(&t.env, proc)
 		c.pursue(proc)
 		proc.Tick(&t.env)
-		if proc.NeedsSpare(&t.env) {
-			proc.Recruit(&t.env, c.anyone(t.rand))
-		}
+		proc.Recruit(&t.env, func() world.Peer { return c.anyone(t.rand) })
 		t.flush(proc)
 		switch {
 		case proc.Role == ring.Member:

@@ -34,7 +34,7 @@ func newMetrics(w *world.World) metrics {
 		reclaimMedian: w.Gauge("tickets_reclaim_cycles", "Median cycles from an owner's crash until its ticket is free again, over the whole run."),
 		wait:          w.Mean("tickets_wait_cycles", "Mean cycles from wanting a ticket to getting it."),
 		longWait:      w.Quantile("tickets_wait_p99", "99th percentile of that wait.", 0.99),
-		ownerMessages: w.Mean("tickets_owner_msgs", "Ring messages per owner per cycle, without multicasts."),
+		ownerMessages: w.Mean("tickets_owner_msgs", "Ring messages per owner per cycle. Requests for tickets count; announcements do not."),
 		ownerAlives:   w.Mean("tickets_alive_msgs", "ALIVE messages per owner per cycle."),
 
 		limited: newGossipMetrics(w, "tickets_gossip", "when only owners publish"),

@@ -59,13 +59,20 @@ var flaws = map[string]ring.Flaw{
 
 const (
 	maxTickets = 4096 // over all clusters
+	maxSeekers = 100_000
 	// An application keeps a buffer or a vector clock at every peer.
 	maxApplicationEntries = 4_000_000
+	// Gossip notes for each event under way which peers it has reached.
+	maxGossipBits = 1_000_000_000
 )
 
 // Validate refuses settings that do not fit each other or the world.
 func (s *Settings) Validate(c *world.Config) error {
+	tickets := float64(s.Clusters * s.Size)
+	seekers := min(float64(c.Peers), c.Load*s.Demand*tickets)
 	switch {
+	case seekers > maxSeekers:
+		return world.Invalid("tickets.demand", "%.0f peers would want a ticket at once; the limit is %d", seekers, maxSeekers)
 	case s.Clusters*s.Size > maxTickets:
 		return world.Invalid("tickets.size", "%d clusters of %d tickets are more than the limit of %d in all", s.Clusters, s.Size, maxTickets)
 	case s.Lease != 0 && s.Lease < s.Heartbeat+2:
@@ -74,6 +81,10 @@ func (s *Settings) Validate(c *world.Config) error {
 		return world.Invalid("tickets.application", "gossip needs peers times buffer to be at most %d", maxApplicationEntries)
 	case s.Application == Causal && c.Peers*s.Size > maxApplicationEntries:
 		return world.Invalid("tickets.application", "causal needs peers times size to be at most %d", maxApplicationEntries)
+	case s.Application == Gossip && seekers*s.Rate*float64(s.Gossip.Lifetime*c.Peers) > maxGossipBits:
+		return world.Invalid("tickets.rate", "gossip needs senders times rate times lifetime times peers to be at most %d", maxGossipBits)
+	case s.Application == Causal && tickets*s.Rate*float64(s.Causal.Deadline*s.Size) > maxApplicationEntries:
+		return world.Invalid("tickets.rate", "causal needs all tickets times size times rate times deadline to be at most %d", maxApplicationEntries)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ type observer struct {
 	contact world.Peer // a coordinator that it has heard of
 	epoch   uint32
 	serial  uint32 // of its last process
-	process int32  // an index from 1, while it has one
+	process int32  // its number, or 0
 	grants  int32
 	joined  int32 // the last cycle before it came
 }
@@ -47,6 +47,7 @@ type observer struct {
 // A process is a peer that wants a ticket, holds one or witnesses one.
 type process struct {
 	ring.Node
+	number    int32 // its place in processes, from 1
 	clockRate float64
 	active    bool // it is in its cluster's list of those that tick
 	demand
@@ -126,8 +127,11 @@ func (t *Protocol) Leave(p world.Peer, graceful bool) {
 		proc.ShutDown(&t.env)
 		t.flush(proc)
 	}
-	c.deactivate(proc)
-	t.release(proc)
+	// If it is active, the next tick takes it off that list and frees it.
+	proc.Restart(proc.Epoch)
+	proc.wants = false
+	t.detach(proc)
+	t.releaseIfIdle(proc)
 }
 
 // Handle carries out a refound event.
@@ -182,8 +186,8 @@ func (t *Protocol) start(p world.Peer) *process {
 	if last := len(t.unused) - 1; last >= 0 {
 		o.process, t.unused = t.unused[last], t.unused[:last]
 	} else {
-		t.processes = append(t.processes, &process{})
-		o.process = int32(len(t.processes))
+		o.process = int32(len(t.processes) + 1)
+		t.processes = append(t.processes, &process{number: o.process})
 	}
 	proc := t.processes[o.process-1]
 	proc.Restart(o.epoch)
@@ -192,16 +196,17 @@ func (t *Protocol) start(p world.Peer) *process {
 	return proc
 }
 
-func (t *Protocol) release(proc *process) {
-	o := &t.peers[proc.Self.Slot()]
-	t.unused = append(t.unused, o.process)
-	o.process, o.serial = 0, proc.Serial
+func (t *Protocol) detach(proc *process) {
+	if o := &t.peers[proc.Self.Slot()]; o.process == proc.number {
+		o.process, o.serial = 0, proc.Serial
+	}
 }
 
 // releaseIfIdle keeps the number of processes in step with the tickets, not the peers.
 func (t *Protocol) releaseIfIdle(proc *process) {
 	if !proc.active && proc.Idle() {
-		t.release(proc)
+		t.detach(proc)
+		t.unused = append(t.unused, proc.number)
 	}
 }
 

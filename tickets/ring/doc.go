@@ -13,7 +13,7 @@
 //  1. Set [Env.Now] to that peer's own clock, whose rate must be within
 //     [Config.Drift] of true time.
 //  2. Pass the messages that have arrived to [Node.Receive].
-//  3. Call [Node.Tick] and, if [Node.NeedsSpare], [Node.Recruit].
+//  3. Call [Node.Tick], then [Node.Recruit].
 //  4. Send [Env.Out]. Messages may be lost, repeated, reordered or delayed for
 //     any time, and a peer may pause or crash at any point.
 //  5. Ask [Node.Holds] before every use of a ticket.

@@ -51,7 +51,11 @@ func (n *Node) watchSuccessor(e *Env) {
 	}
 	heardAt, leaving := n.nextSince, false
 	if entry := n.Entry(next); entry != nil {
-		heardAt, leaving = entry.healthyAt, entry.leaving && !n.Proposing && e.Now >= n.offerUntil
+		// Only its witnesses could expect to hear from it before it became the successor.
+		if entry.healthyAt > heardAt || entry.Record.Witnesses.Has(ID{n.Self, entry.Seat}) {
+			heardAt = entry.healthyAt
+		}
+		leaving = entry.leaving && !n.Proposing && e.Now >= n.offerUntil
 	}
 	silent := e.Now >= max(heardAt+e.suspicion(), n.trustUntil)
 	// A successor that is heard again must be rid of its fences, even if it is leaving.

@@ -122,9 +122,7 @@ func (b *bench) play(p *process) {
 		p.askAt = b.round + 4
 	}
 	p.Tick(&b.env)
-	if p.NeedsSpare(&b.env) {
-		p.Recruit(&b.env, contact.Self)
-	}
+	p.Recruit(&b.env, func() Peer { return b.anyone().Self })
 	b.flush(p)
 }
 

@@ -89,8 +89,8 @@ func (n *Node) serveRequest(e *Env) {
 	n.offeredTo, n.offerUntil = r.seeker, e.Now+offerLeases*e.Lease
 	m := n.post(e, Offer, r.seeker, n.Record.Member)
 	m.Peers = n.R(&e.Config)
-	for _, seat := range n.Record.Witnesses.All() {
-		m.Peers.add(seat.Peer, e.witnesses()) // in a small ring, former members
+	for i := range n.links {
+		m.Peers.add(n.links[i].seat.Peer, e.witnesses()) // a small ring's other witnesses
 	}
 	m.Record = Record{
 		Ticket: (n.Record.Ticket + int32(size/2)) % int32(e.Tickets),

@@ -3,8 +3,6 @@ package ring
 import (
 	"math"
 	"slices"
-
-	"peerscope/world"
 )
 
 // A link is what a member knows of a witness, or of a predecessor that may
@@ -33,9 +31,9 @@ func (n *Node) Echo(seat ID) (until float64, version uint32) {
 	return math.Inf(-1), 0
 }
 
-// relink keeps a link for each peer in L, each witness and the spare, and no other.
+// relink keeps a link for each peer in L, each witness and each spare, and no other.
 func (n *Node) relink() {
-	var room [3*(2*MaxK+1) + 1]Peer
+	var room [4 * (2*MaxK + 1)]Peer
 	peers := append(room[:0], n.L.All()...)
 	for _, seat := range n.Record.Witnesses.All() {
 		peers = append(peers, seat.Peer)
@@ -43,9 +41,7 @@ func (n *Node) relink() {
 	for _, seat := range n.newest().Witnesses.All() {
 		peers = append(peers, seat.Peer)
 	}
-	if n.spare != world.None {
-		peers = append(peers, n.spare)
-	}
+	peers = append(peers, n.spares.All()...)
 	n.links = slices.DeleteFunc(n.links, func(l link) bool { return !slices.Contains(peers, l.seat.Peer) })
 	for _, p := range peers {
 		if n.link(p) == nil {

@@ -50,7 +50,7 @@ func (n *Node) setL(e *Env, r *List[Peer]) {
 }
 
 // bestWitnesses prefers the predecessors that answer, then the present
-// witnesses that do, then the spare. So observers fill the gaps of a small or damaged ring.
+// witnesses that do, then spares. So observers fill the gaps of a small or damaged ring.
 func (n *Node) bestWitnesses(e *Env) (best List[ID]) {
 	limit := e.witnesses()
 	for _, p := range n.L.All() {
@@ -64,8 +64,10 @@ func (n *Node) bestWitnesses(e *Env) (best List[ID]) {
 			best.add(l.seat, limit)
 		}
 	}
-	if l := n.link(n.spare); l != nil && e.Now < l.until {
-		best.add(l.seat, limit)
+	for _, p := range n.spares.All() {
+		if l := n.link(p); e.Now < l.until {
+			best.add(l.seat, limit)
+		}
 	}
 	if allAnswer {
 		return best
@@ -94,40 +96,40 @@ func (n *Node) witnessesOutdated(e *Env) bool {
 	return best.Len() != now.Len() || best.Count(now.Has) != now.Len()
 }
 
-// short reports whether fewer than 2k+1 links, the spare aside, answer promptly.
-func (n *Node) short(e *Env) bool {
-	prompt := 0
+// prompt reports whether a link's ALIVEs come on time.
+func (l *link) prompt(e *Env) bool { return l.until > e.Now+e.Lease/3 }
+
+// Recruit finds stand-ins among the peers that anyone names, while fewer than
+// 2k+1 predecessors and witnesses answer on time. Waiting for the ring to close
+// over a dead witness takes twice as long, and k more deaths in that time would
+// strand the range.
+func (n *Node) Recruit(e *Env, anyone func() Peer) {
+	if !n.leased(e) || e.Now < n.recruitAt {
+		return
+	}
+	isSpare := func(l *link) bool {
+		return n.spares.Has(l.seat.Peer) && !n.L.Has(l.seat.Peer) && !n.Record.Witnesses.Has(l.seat)
+	}
+	missing := e.witnesses()
 	for i := range n.links {
-		l := &n.links[i]
-		if l.until > e.Now+e.Lease/3 && (l.seat.Peer != n.spare || n.Record.Witnesses.Has(l.seat)) {
-			prompt++
+		if l := &n.links[i]; l.prompt(e) && !isSpare(l) {
+			missing--
 		}
 	}
-	return prompt < e.witnesses()
-}
-
-// NeedsSpare reports whether the caller should name some peer to Recruit.
-// Waiting for the ring to close over a dead witness takes twice as long as
-// replacing it, and k more deaths in that time would strand the range.
-func (n *Node) NeedsSpare(e *Env) bool {
-	if !n.leased(e) || e.Now < n.recruitAt || !n.short(e) {
-		return false
+	if missing <= 0 && n.spares.Len() == 0 {
+		return
 	}
-	l := n.link(n.spare)
-	return l == nil || l.until <= e.Now || n.Record.Witnesses.Has(l.seat)
-}
-
-// Recruit tries any peer of the cluster as a stand-in witness.
-func (n *Node) Recruit(e *Env, p Peer) {
-	if p != world.None && n.link(p) == nil {
-		n.spare, n.recruitAt = p, e.Now+e.Lease/2
-		n.relink()
+	var spares List[Peer]
+	for i := range n.links {
+		if l := &n.links[i]; l.prompt(e) && isSpare(l) {
+			spares.add(l.seat.Peer, missing)
+		}
 	}
-}
-
-func (n *Node) dismissSpare(e *Env) {
-	if n.spare != world.None && !n.short(e) {
-		n.spare = world.None
-		n.relink()
+	for range missing - spares.Len() {
+		if p := anyone(); p != world.None && n.link(p) == nil {
+			spares.add(p, missing)
+		}
 	}
+	n.spares, n.recruitAt = spares, e.Now+e.Lease/2
+	n.relink()
 }

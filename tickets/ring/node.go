@@ -37,7 +37,7 @@ type tenure struct {
 	Leaving   bool
 
 	leasedUntil float64
-	spare       Peer // a stand-in for a witness that is late
+	spares      List[Peer] // stand-ins for witnesses that are late or lacking
 	recruitAt   float64
 	beatAt      float64
 	pardon      Ballot // attempts on this member up to here are over
@@ -132,7 +132,6 @@ func (n *Node) Tick(e *Env) {
 	case Member:
 		n.renewLease(e)
 		n.commit(e)
-		n.dismissSpare(e)
 		n.watchSuccessor(e)
 		if n.leased(e) && !n.Proposing {
 			n.proposeChange(e)

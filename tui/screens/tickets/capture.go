@@ -11,7 +11,7 @@ import (
 
 type query struct{ cluster, ticket int }
 
-// summary is one cluster at a glance, which is all that the Overview needs.
+// summary is one cluster at a glance.
 type summary struct {
 	cycle, number, clusters int
 	epoch                   uint32
@@ -81,11 +81,11 @@ func summarise(w *world.World, q query) summary {
 	return s
 }
 
-// glance summarises the first cluster that is in trouble, or else the first.
-func glance(w *world.World) summary {
+// glance captures the first cluster that is in trouble, or else the first.
+func glance(w *world.World) snapshot {
 	t, _ := find(w, 0)
 	troubled := slices.IndexFunc(t.Clusters(), func(c *tickets.Cluster) bool { return c.StrandedFor > 0 })
-	return summarise(w, query{cluster: max(0, troubled)})
+	return capture(w, query{cluster: max(0, troubled)})
 }
 
 func capture(w *world.World, q query) snapshot {

@@ -45,7 +45,11 @@ func (s *summary) note() string {
 	return fmt.Sprintf("%d of %d owned", s.counts[tickets.Owned], len(s.tickets))
 }
 
-func drawPane(c draw.Canvas, s *summary) {
+func drawPane(c draw.Canvas, s *snapshot) {
+	if height := min(len(s.tickets), 32) + 4; c.H >= height+10 && c.W >= 60 {
+		s.drawPlots(c.Below(height), 2, min(2, (c.H-height)/10))
+		c = c.Sub(0, 0, c.W, height)
+	}
 	c = c.Pane(s.title(), s.note())
 	lines := 1
 	if c.H > 5 && c.H != len(s.tickets)+1 {

@@ -77,9 +77,9 @@ func strandedStatus(t *tickets.Protocol, c *tickets.Cluster, s *summary) sentenc
 		r := &ranges[i]
 		why = fmt.Sprintf("%v has %d of %d witnesses", r.Record.Member.Peer, r.Able, r.Record.Witnesses.Len())
 	}
-	remedy := "Press R on the Tickets screen to refound."
+	remedy := "R on the Tickets screen refounds."
 	if after := t.Settings().RefoundAfter; after > 0 {
-		remedy = "The operator refounds in " + draw.Plural(max(0, after-c.StrandedFor), "cycle") + "."
+		remedy = "Refounding in " + draw.Plural(max(0, after-c.StrandedFor), "cycle") + "."
 	}
 	return say(draw.Bad, "%d stranded: %s.", s.counts[tickets.Stranded], why).and(remedy)
 }

@@ -1,0 +1,217 @@
+package tickets
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"peerscope/world"
+	"peerscope/world/worldtest"
+)
+
+func init() { world.Register(Spec) }
+
+func scenario(t testing.TB, settings ...string) *world.Scenario {
+	return worldtest.Scenario(t, append([]string{"protocols=tickets", "peers=200", "workload.arrivals=none"}, settings...)...)
+}
+
+// started returns a world whose rings have had time to fill.
+func started(t testing.TB, settings ...string) (*world.World, *Cluster) {
+	w := worldtest.New(t, scenario(t, settings...))
+	worldtest.Step(t, w, 150)
+	p, _ := world.Find[*Protocol](w)
+	return w, p.Clusters()[0]
+}
+
+func expect(t *testing.T, w *world.World, metric string, low, high float64) {
+	t.Helper()
+	if got := worldtest.Value(t, w, metric); got < low || got > high {
+		t.Errorf("cycle %d: %s = %v, want %v to %v", w.Cycle(), metric, got, low, high)
+	}
+}
+
+const forever = "tickets.hold=1000000000"
+
+func TestConforms(t *testing.T) {
+	for _, application := range []string{NoApplication, Gossip, Causal} {
+		worldtest.Conforms(t, scenario(t, "peers=60", "churn.rate=0.02", "churn.graceful=0.5", "network.jitter=1",
+			"tickets.clusters=2", "tickets.refound_after=2", "tickets.application="+application))
+	}
+}
+
+func TestOwnersFollowTheLoad(t *testing.T) {
+	w, _ := started(t, forever, "tickets.clusters=2")
+	for _, c := range []struct{ load, owned, waiting float64 }{{0.5, 16, 0}, {1.5, 32, 16}, {0.75, 24, 0}, {0, 10, 0}} {
+		worldtest.Do(t, w, world.Event{Do: "set", Key: "load", Value: c.load})
+		worldtest.Step(t, w, 300)
+		expect(t, w, "tickets_owned", c.owned, c.owned)
+		expect(t, w, "tickets_waiting", c.waiting, c.waiting)
+	}
+	expect(t, w, "tickets_reclaimed", 0, 0)
+}
+
+func TestCrashesAreReclaimedAndTold(t *testing.T) {
+	w, c := started(t, forever)
+	victim := c.Tickets[0].Coordinator
+	worldtest.Do(t, w, world.Event{Do: "kill"}.On(victim))
+	if worldtest.Step(t, w, 1); c.Tickets[0].State != Reclaiming {
+		t.Errorf("the ticket is %v", c.Tickets[0].State)
+	}
+	worldtest.Step(t, w, 40)
+	expect(t, w, "tickets_reclaim_cycles", 8, 12)
+	x := c.Exclusions[len(c.Exclusions)-1]
+	if x.Target.Peer != victim || !x.Reclaimed || x.Died != 151 || x.Confirmed < 3 || x.Suspected >= x.Decided || x.Decided >= x.Ended {
+		t.Errorf("the story is %+v", x)
+	}
+}
+
+func TestGracefulLeaverIsNotExcluded(t *testing.T) {
+	w, c := started(t, forever)
+	worldtest.Do(t, w, world.Event{Do: "leave"}.On(c.Tickets[0].Coordinator))
+	worldtest.Step(t, w, 4)
+	expect(t, w, "tickets_returned", 1, 1)
+	expect(t, w, "tickets_reclaimed", 0, 0)
+}
+
+func TestStrandedTicketsWaitForTheOperator(t *testing.T) {
+	w, c := started(t, forever, "tickets.refound_after=0")
+	worldtest.Do(t, w, world.Event{Do: "replace", Fraction: 0.9})
+	worldtest.Step(t, w, 300)
+	expect(t, w, "tickets_stranded", 1, 16)
+	worldtest.Do(t, w, world.Event{Do: Refound})
+	worldtest.Step(t, w, 100)
+	expect(t, w, "tickets_stranded", 0, 0)
+	expect(t, w, "tickets_owned", 11, 11)
+	if c.Epoch != 1 {
+		t.Errorf("epoch %d", c.Epoch)
+	}
+}
+
+func TestRefoundingWaitsForEveryRunningPeer(t *testing.T) {
+	for _, phase := range []Phase{RollCall, Stopping} {
+		w, c := started(t, forever)
+		worldtest.Do(t, w, world.Event{Do: Refound})
+		worldtest.Step(t, w, int(phase-RollCall))
+		worldtest.Do(t, w, world.Event{Do: "partition", Fraction: 0.1})
+		if worldtest.Step(t, w, 100); c.Phase != phase {
+			t.Errorf("phase %d passed into %d during a partition", phase, c.Phase)
+		}
+		expect(t, w, "tickets_refoundings", 0, 0)
+		if phase == RollCall {
+			expect(t, w, "tickets_owned", 5, 11)
+		}
+		worldtest.Do(t, w, world.Event{Do: "heal"})
+		worldtest.Step(t, w, 100)
+		expect(t, w, "tickets_refoundings", 1, 1)
+		expect(t, w, "tickets_owned", 11, 11)
+	}
+}
+
+func TestCheckerCatchesAFounderThatAsksNobody(t *testing.T) {
+	w, c := started(t, forever)
+	c.found(c.anyone(w.Stream("founder")))
+	if w.Step(); worldtest.Value(t, w, "violations") == 0 {
+		t.Error("two cores went unnoticed")
+	}
+}
+
+func TestCheckerCatchesTheFlawSettings(t *testing.T) {
+	for flaw := range flaws {
+		w := worldtest.New(t, scenario(t, "peers=20", "tickets.k=1", "tickets.flaw="+flaw, "network.loss=0.3"))
+		for ; w.Cycle() < 5000 && worldtest.Value(t, w, "violations") == 0; w.Step() {
+			switch w.Cycle() % 60 {
+			case 40:
+				worldtest.Do(t, w, world.Event{Do: "partition", Fraction: 0.4})
+			case 0:
+				worldtest.Do(t, w, world.Event{Do: "heal"})
+			}
+		}
+		if first, _ := w.Violations(); len(first) == 0 || !strings.Contains(first[0].Text, "both hold ticket") {
+			t.Errorf("%s: violations %v", flaw, first)
+		}
+	}
+}
+
+func TestAnyEventsKeepTheInvariantAndLeaveACore(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		pick := func(key string, low, high int) string {
+			return fmt.Sprint(key, "=", rapid.IntRange(low, high).Draw(r, key))
+		}
+		w := worldtest.New(t, scenario(t, pick("seed", 0, 1000), pick("peers", 1, 40), pick("tickets.size", 1, 12), pick("tickets.k", 1, 3),
+			pick("tickets.clusters", 1, 3), pick("network.jitter", 0, 2), "tickets.drift=0.3", "tickets.hold=30"))
+		for range 12 {
+			e := world.Event{Do: rapid.SampledFrom([]string{"kill", "leave", "replace", "join", "partition", "isolate", "heal", Refound, "set"}).Draw(r, "do")}
+			switch e.Do {
+			case "set":
+				e.Key, e.Value = "network.loss", rapid.Float64Range(0, 0.5).Draw(r, "loss")
+			case "heal", Refound:
+				worldtest.Do(t, w, world.Event{Do: "set", Key: "tickets.application", Value: rapid.SampledFrom([]string{Gossip, Causal}).Draw(r, "application")})
+			default:
+				e.Fraction = rapid.Float64Range(0.1, 1).Draw(r, "fraction")
+			}
+			worldtest.Do(t, w, e)
+			worldtest.Step(t, w, rapid.IntRange(0, 50).Draw(r, "cycles"))
+		}
+		worldtest.Do(t, w, world.Event{Do: "heal"})
+		worldtest.Do(t, w, world.Event{Do: "set", Key: "network.loss", Value: 0})
+		worldtest.Step(t, w, 200)
+		p, _ := world.Find[*Protocol](w)
+		for _, c := range p.Clusters() {
+			if c.population() > 0 && c.Count(Stranded) > 0 {
+				r.Fatalf("cluster %d is still stranded: %v", c.Number, c.Tickets)
+			}
+		}
+	})
+}
+
+func TestStaysAliveAndSmallUnderChurn(t *testing.T) {
+	w, c := started(t, "churn.rate=0.02")
+	lively, largest := 0, 0
+	for cycle := range 30_000 {
+		if cycle%3000 == 0 {
+			worldtest.Do(t, w, world.Event{Do: "replace", Fraction: 0.5})
+		}
+		if worldtest.Step(t, w, 1); c.Count(Owned) >= 5 {
+			lively++
+		}
+		largest = max(largest, len(c.t.processes))
+	}
+	if lively < 29_000 || largest > 100 {
+		t.Errorf("five or more owners in %d of 30000 cycles, with up to %d processes", lively, largest)
+	}
+	expect(t, w, "tickets_reclaim_cycles", 8, 12)
+}
+
+func TestBadSettingsAreRefused(t *testing.T) {
+	for want, settings := range map[string][]string{
+		"limit of 4096":    {"tickets.clusters=8", "tickets.size=1024"},
+		"must be at least": {"tickets.lease=2"},
+		"peers times size": {"peers=1000000", "tickets.application=causal"},
+		"times buffer":     {"peers=1000000", "tickets.application=gossip"},
+	} {
+		if err := scenario(t, settings...).Validate(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%v: %v", settings, err)
+		}
+	}
+	w, _ := started(t)
+	if err := w.Do(world.Event{Do: Refound, Value: 1}); err == nil || !strings.Contains(err.Error(), "from 0 to 0") {
+		t.Errorf("refounding a cluster that does not exist: %v", err)
+	}
+}
+
+func BenchmarkCycle(b *testing.B) {
+	for _, settings := range []string{
+		"peers=200", "peers=1000", "peers=100000", "peers=1000000", "peers=10000 tickets.size=1024",
+		"tickets.application=gossip", "tickets.application=causal",
+	} {
+		b.Run(settings, func(b *testing.B) {
+			w, _ := started(b, strings.Fields(settings)...)
+			b.ReportAllocs()
+			for b.Loop() {
+				w.Step()
+			}
+		})
+	}
+}

@@ -1,0 +1,43 @@
+package tickets_test
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"peerscope/tui/screen"
+	"peerscope/tui/screens"
+	"peerscope/tui/screens/tickets"
+	"peerscope/tui/tuitest"
+)
+
+// open shows the screen once the ring has filled.
+func open(t *testing.T) *tuitest.UI {
+	tab := 2 + slices.IndexFunc(screens.All(), func(s screen.Screen) bool { return s == tickets.Screen })
+	ui := tuitest.Start(t, "tickets", "churn.rate=0", "tickets.hold=1000000000")
+	return ui.Press("g").Answer("100").Await("11 of 16 owned").Press(strconv.Itoa(tab))
+}
+
+func steps(n int) string { return strings.Repeat("n ", n) }
+
+func TestCrashIsToldStepByStep(t *testing.T) {
+	ui := open(t).Shows("Member p0", "witnesses ✓", "L p", "R p0 p")
+	ui.Press("K "+steps(5)).Shows("reclaiming", "p0 crashes", "is excluding p0: 0 of 3 agree")
+	ui.Press(steps(7)).Shows("5 confirmed, 3 needed", "from p0", "11 cycles")
+}
+
+func TestIsolatedMemberSuspendsItself(t *testing.T) {
+	open(t).Resize(160, 48).Press("i "+steps(7)).Shows("suspended", "no ALIVE", "fewer than 3 ALIVEs count")
+}
+
+func TestStrandingIsExplainedAndRefoundingEndsIt(t *testing.T) {
+	ui := open(t).Press("x x x x "+steps(8)).Shows("stranded: p", "of 5 witnesses", "R on the Tickets screen refounds")
+	ui.Press("R n n n").Shows("epoch 1", "1 of 16 owned")
+}
+
+func TestApplicationsHaveCharts(t *testing.T) {
+	ui := open(t).Press("v").Shows("Messages per owner")
+	ui.Press("a "+steps(20)).Shows("Buffer overflow", "no tickets")
+	ui.Press("a "+steps(20)).Shows("Clock entries", "tickets 16")
+}
