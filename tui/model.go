@@ -175,7 +175,7 @@ func (m *Model) redraw() {
 	m.content = m.cells.Render(m.look.theme())
 	m.watch() // after drawing, since a view may fit its query to the room that it got
 	// A brisk run brings enough frames of its own, and a crowd of read-only viewers must stay cheap.
-	brisk := m.frame.Running && m.frame.Speed >= 10
+	brisk := m.frame.Running && m.frame.Speed >= 10 && (m.frame.Rate == 0 || m.frame.Rate > 7)
 	if m.cells.Moving() && !m.animating && !brisk && !m.viewer.ReadOnly() {
 		m.animating = true
 		m.later(tea.Tick(animationGap, func(time.Time) tea.Msg { return animateMsg{} }))

@@ -14,18 +14,21 @@ import (
 type overview struct {
 	recordTab
 	panes []*screenTab
-	// known holds the protocols that have a screen, or whose work the world's own panes show.
-	known []string
+	// paneFor says of each protocol that has a screen whether it has a pane too.
+	paneFor map[string]bool
 }
 
+// shownByTheWorld lists the protocols whose work the optimality and cluster panes show.
+var shownByTheWorld = []string{"myconet", "dimexchange"}
+
 func newOverview(m *Model, protocols []screen.Screen) *overview {
-	o := &overview{recordTab: recordTab{m: m}, known: []string{"myconet", "dimexchange"}}
+	o := &overview{recordTab: recordTab{m: m}, paneFor: map[string]bool{}}
 	for _, s := range protocols {
 		info := s.Info()
 		if info.Pane != nil {
 			o.panes = append(o.panes, newScreenTab(m, info.Pane))
 		}
-		o.known = append(o.known, info.Protocol)
+		o.paneFor[info.Protocol] = info.Pane != nil
 	}
 	return o
 }
@@ -51,31 +54,35 @@ func (o *overview) update() {
 	}
 }
 
-// painters lists the panes, the most important first.
-func (o *overview) painters() []func(draw.Canvas) {
-	var first, own, last []func(draw.Canvas)
+// painters lists the panes, the most important first. If there are few, it
+// adds tables of metrics to make up the least number.
+func (o *overview) painters(least int) []func(draw.Canvas) {
+	var own, builtIn, paneless, spare []func(draw.Canvas)
 	r := o.record
-	for _, name := range o.m.frame.Variants[o.m.variant].Protocols {
-		generic := func(c draw.Canvas) { r.drawProtocol(c, name) }
-		switch {
-		case !slices.Contains(o.known, name):
-			first = append(first, generic)
-		case name != "myconet" && name != "dimexchange" &&
-			!slices.ContainsFunc(o.panes, func(p *screenTab) bool { return p.about.Protocol == name }):
-			last = append(last, generic)
-		}
-	}
+	metricsOf := func(source string) func(draw.Canvas) { return func(c draw.Canvas) { r.drawMetrics(c, source) } }
 	if r.requests {
-		first = append(first, r.drawOptimality)
+		builtIn, spare = append(builtIn, r.drawOptimality), append(spare, metricsOf("world"))
 	}
 	for _, pane := range o.panes {
 		if name := pane.about.Protocol; o.m.runs(name) && (name != "" || r.requests || r.overlay) {
-			own = append(own, pane.draw)
+			builtIn = append(builtIn, pane.draw)
 		}
 	}
-	all := slices.Concat(first, own, last)
-	if len(all) < 2 {
-		all = append(all, func(c draw.Canvas) { r.drawProtocol(c, "world") })
+	for _, name := range o.m.frame.Variants[o.m.variant].Protocols {
+		switch hasPane, hasScreen := o.paneFor[name]; {
+		case slices.Contains(shownByTheWorld, name):
+		case !hasScreen:
+			own = append(own, metricsOf(name))
+		case !hasPane:
+			paneless = append(paneless, metricsOf(name))
+		default:
+			spare = append(spare, metricsOf(name))
+		}
+	}
+	all := slices.Concat(own, builtIn, paneless)
+	all = append(all, spare[:max(min(least-len(all), len(spare)), 0)]...)
+	if len(all) == 0 {
+		all = append(all, metricsOf("world"))
 	}
 	return all
 }
@@ -85,7 +92,7 @@ func (o *overview) draw(c draw.Canvas) {
 		c.Pane("", "")
 		return
 	}
-	painters := o.painters()
+	painters := o.painters(2 + min(c.H/36, 1))
 	for i, place := range arrange(c, len(painters)) {
 		painters[i](place)
 	}
@@ -104,6 +111,10 @@ func arrange(c draw.Canvas, n int) []draw.Canvas {
 		return c.Rows(slices.Repeat(half[:1], min(n, down))...)
 	case n <= 2:
 		return c.Cols(half[:n]...)
+	case n == 3:
+		columns := c.Cols(half...)
+		left := columns[0].Rows(draw.Flex(3), draw.Flex(2))
+		return []draw.Canvas{left[0], columns[1], left[1]}
 	}
 	rows := c.Rows(draw.Flex(11), draw.Flex(9))
 	places := rows[0].Cols(half...)
@@ -193,8 +204,8 @@ func (r *record) drawGauge(c draw.Canvas, g gauge) {
 	c.Below(1).Sparkline(g.style.Dim(), values)
 }
 
-// drawProtocol is the pane for a protocol that brings none: its metrics, the first as a chart if there is room.
-func (r *record) drawProtocol(c draw.Canvas, name string) {
+// drawMetrics is the pane for a protocol that brings none: its metrics, the first few as charts if there is room.
+func (r *record) drawMetrics(c draw.Canvas, name string) {
 	metrics := slices.DeleteFunc(slices.Clone(r.summary.Metrics), func(m world.Metric) bool { return m.Source != name || r.idle(m) })
 	if len(metrics) == 0 {
 		c.Pane(name, "").Notice("No metrics", name+" runs, but measures nothing.")
@@ -202,7 +213,11 @@ func (r *record) drawProtocol(c draw.Canvas, name string) {
 	}
 	inside := c.Pane(name, "")
 	table := r.table(metrics[:min(len(metrics), inside.H)], name+"_")
-	if rest := inside.Table(table); rest.H >= 6 {
-		r.drawChart(rest.Below(rest.H/12).Heading(metrics[0].Name), metrics[0])
+	rest := inside.Table(table)
+	const chartHeight = 6
+	charts := min(max(rest.H/(2*chartHeight), min(rest.H/chartHeight, 1)), len(metrics))
+	for i, m := range metrics[:charts] {
+		place := rest.Tile(i, 1, charts)
+		r.drawChart(place.Below(min(place.H/10, 1)).Heading(m.Name), m)
 	}
 }

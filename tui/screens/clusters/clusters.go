@@ -92,8 +92,7 @@ func (v *view) drawTypes(c draw.Canvas, s *snapshot) {
 		halves := parts[1].Rows(draw.Flex(1), draw.Flex(1))
 		parts[1] = halves[0]
 		waits := s.types[min(v.types.Index, len(s.types)-1)].waits
-		inside := halves[1].Pane("Queues of type "+world.TypeName(v.types.Index), "cycles of work")
-		inside = inside.Wrap(draw.Muted, "Each peer's queue, longest first. Balanced queues are level.")
+		inside := halves[1].Pane("Queues in "+world.TypeName(v.types.Index), "in cycles; level is balanced")
 		inside.Chart(draw.Chart{Series: []draw.Series{{Values: waits, Style: draw.Hue(v.types.Index), Fill: true}}, Max: s.longestWait()})
 	}
 	chart := s.past.Chart(draw.Series{Values: s.past.Series("clusters"), Fill: true})
@@ -166,11 +165,12 @@ func (p *pane) Draw(c draw.Canvas, s *snapshot) {
 		drawTypes(inside, s, nil)
 		return
 	}
-	const tableWidth = 20
+	const tableWidth = 22
 	columns := inside.Cols(draw.Flex(1), 1, tableWidth)
 	p.picture.fit(columns[0])
 	p.picture.draw(columns[0], s)
-	side := columns[2].Rows(draw.Flex(1), 6)
+	side := columns[2].Rows(draw.Flex(1), 1, 5, 2)
 	drawTypes(side[0], s, nil)
-	drawLegend(side[1].Below(1).Sub(0, 0, 14, 5), s)
+	drawLegend(side[2].Sub(0, 0, 14, 5), s)
+	side[3].Text(0, 1, draw.Faint, s.scope())
 }

@@ -28,7 +28,7 @@ func TestInspectAndKill(t *testing.T) {
 func TestLargeWorldsAreSampled(t *testing.T) {
 	tuitest.Start(t, "mycoload").Press("2 end").Shows("▸ CV", "to CV of 100")
 	ui := tuitest.Start(t, "mycoload-plus", "peers=5000", "types=2", "population.typing=round-robin").Press("2 g").Answer("10")
-	ui.Shows("of A's 2,500 peers").Press("/").Answer("4999").Shows("▸ p4999", "Type B")
+	ui.Shows("of A's 2,500").Press("/").Answer("4999").Shows("▸ p4999", "Type B")
 }
 
 func TestWithoutAnOverlay(t *testing.T) {

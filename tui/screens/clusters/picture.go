@@ -63,7 +63,7 @@ func (p *picture) draw(c draw.Canvas, s *snapshot) {
 	}
 	if s.query.zoomed {
 		p.namePeers(plot, s)
-	} else {
+	} else if s.kinds > 1 {
 		p.nameClusters(plot, s, size)
 	}
 }
@@ -121,7 +121,7 @@ func (p *picture) nameClusters(plot draw.Plotter, s *snapshot, size []int) {
 			centre, top = centre.Toward(at, 1/float64(i+1)), min(top, at.Y)
 		}
 		style := draw.Hue(n.kind) | draw.Bold
-		if size[n.cluster] > s.types[n.kind].Peers/2 || s.partial {
+		if size[n.cluster] > s.types[n.kind].Peers/2 {
 			style |= draw.Reverse
 		}
 		label(plot, centre, centre.Y-top+4, style, " "+world.TypeName(n.kind)+" ")
@@ -155,9 +155,9 @@ func (s *snapshot) scope() string {
 	case s.kinds == 0:
 		return ""
 	case s.partial && s.kinds == 1:
-		return fmt.Sprintf("%d of %s's %s", len(s.nodes), first, draw.Plural(s.types[s.firstKind].Peers, "peer"))
+		return fmt.Sprintf("%d of %s's %s", len(s.nodes), first, draw.Count(s.types[s.firstKind].Peers))
 	case s.partial:
-		return fmt.Sprintf("%d peers of types %s to %s", len(s.nodes), first, last)
+		return fmt.Sprintf("%d of types %s to %s", len(s.nodes), first, last)
 	case s.kinds == len(s.types):
 		return "all " + draw.Plural(s.alive, "peer")
 	case s.kinds == 1:
