@@ -107,7 +107,6 @@ func (d *chooser) start() {
 	if d.m.succeeded(d.m.viewer.Load(s)) {
 		d.m.closeDialog()
 		d.m.showScreenFor(s)
-		d.m.Say(s.About)
 	}
 }
 

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -33,8 +34,9 @@ func newOverview(m *Model, protocols []screen.Screen) *overview {
 	return o
 }
 
-func (*overview) info() screen.Info {
-	return screen.Info{Name: "Overview", About: "One population runs every protocol. Press x to replace half of it and watch."}
+func (o *overview) info() screen.Info {
+	about := cmp.Or(o.m.frame.Variants[o.m.variant].About, "One population runs all the chosen protocols.")
+	return screen.Info{Name: "Overview", About: about + " Press x to disrupt it."}
 }
 
 func (*overview) keys() []screen.Key { return nil }
