@@ -57,8 +57,8 @@ type item struct {
 
 func (it item) width() int { return draw.Width(it.before + it.value + it.after) }
 
-// drawItems writes as many as fit, and returns the column after them.
-func drawItems(c draw.Canvas, gap int, items []item) int {
+// drawItems writes as many as fit.
+func drawItems(c draw.Canvas, gap int, items []item) {
 	total := -gap
 	for _, it := range items {
 		total += it.width() + gap
@@ -78,7 +78,6 @@ func drawItems(c draw.Canvas, gap int, items []item) int {
 		pen = pen.Put(draw.Muted, it.before).Put(it.style, it.value).Put(draw.Muted, it.after)
 		pen.X += gap
 	}
-	return pen.X
 }
 
 // glance describes the variant on show. For the first, a changed setting shows

@@ -104,7 +104,8 @@ func settled(t rapid.TB, v *Viewer, errs ...error) Frame {
 func (f Frame) summary(variant int) any { return f.Snapshots[Request{summaryProbe{}, variant}] }
 
 func untilPaused(v *Viewer) Frame {
-	for v.Frame().Running && v.Wait() {
+	for v.Frame().Running {
+		v.Wait()
 	}
 	_ = v.Settle()
 	return v.Frame()
@@ -214,7 +215,8 @@ func TestNothingWaitsForASlowCycle(t *testing.T) {
 func TestPausingEndsALongJump(t *testing.T) {
 	v := start(t, Options{}, scenario(t))
 	must(t, v.Settle(), v.Jump(1e9))
-	for v.Frame().Cycle == 0 && v.Wait() {
+	for v.Frame().Cycle == 0 {
+		v.Wait()
 	}
 	if f := settled(t, v, v.Run(false)); f.Target != f.Cycle {
 		t.Errorf("at cycle %d it still heads for %d", f.Cycle, f.Target)

@@ -16,7 +16,7 @@ const (
 	replayTime = 15 * time.Millisecond
 	// cloneShare keeps checkpoints of a large world below this share of its running time.
 	cloneShare      = 0.1
-	mostCheckpoints = 64
+	mostCheckpoints = 32
 	// bytesPerPeer is a low guess, which spares a copy that could never be kept.
 	bytesPerPeer = 400
 )

@@ -32,7 +32,7 @@ func (s *snapshot) longestWait() float64 {
 }
 
 // drawTypes lists the types. Each row's queues are on the same scale.
-func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) draw.Canvas {
+func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) {
 	longest := s.longestWait()
 	count := func(n int, known bool) string {
 		if !known {
@@ -40,7 +40,7 @@ func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) draw.Canvas {
 		}
 		return draw.Number(float64(n))
 	}
-	return c.Table(draw.Table{
+	c.Table(draw.Table{
 		Columns: []draw.Column{
 			{Title: "type"}, {Title: "peers", Right: true}, {Title: "clusters", Right: true},
 			{Title: "hyphae", Right: true}, {Title: "queue", Grow: true},
