@@ -23,6 +23,8 @@ const (
 type Link struct {
 	To      ID
 	Verdict Verdict
+	// Track tells apart the rings, and the laps of a loopy ring, as last observed. The fullest is 0.
+	Track int
 }
 
 // Node is the outline of a live node.
@@ -30,7 +32,7 @@ type Node struct {
 	ID        ID
 	Peer      world.Peer
 	Successor Link
-	Ring      int // which of the rings it is on, from 0, as last observed
+	Track     int // as in Link
 }
 
 // Finger is an entry of a finger table: the successor of the point 2^Power ahead.
@@ -79,6 +81,9 @@ type Trace struct {
 // Width returns the width of the ring's identifiers.
 func (r *Ring) Width() Width { return r.width }
 
+// Settings returns the ring's settings as they are now. The caller must not change them.
+func (r *Ring) Settings() *Settings { return r.settings }
+
 // Len returns the number of live nodes. The methods that take a rank or a key need at least one.
 func (r *Ring) Len() int { return r.roster.count }
 
@@ -97,22 +102,18 @@ func (r *Ring) Rank(key ID) int {
 func (r *Ring) Node(rank int) Node {
 	address := r.member(rank).index
 	n := &r.nodes[address]
-	outline := Node{ID: n.id, Peer: n.peer, Successor: r.link(n.successor, rank+1)}
-	if int(address) < len(r.surveyed.ringOf) {
-		outline.Ring = max(0, int(r.surveyed.ringOf[address])-1)
-	}
-	return outline
+	return Node{n.id, n.peer, r.link(n.successor, rank+1), r.surveyed.track(address)}
 }
 
 // link judges a pointer that should lead to the node of a rank.
 func (r *Ring) link(to ref, rank int) Link {
-	switch {
-	case r.host(to) == world.None:
-		return Link{to.id(), Dead}
-	case to != r.member(rank%r.Len()):
-		return Link{to.id(), Wrong}
+	link := Link{to.id(), Right, r.surveyed.track(to.index)}
+	if r.host(to) == world.None {
+		link.Verdict = Dead
+	} else if to != r.member(rank%r.Len()) {
+		link.Verdict = Wrong
 	}
-	return Link{to.id(), Right}
+	return link
 }
 
 // Tables returns the tables of the node of a rank.

@@ -1,13 +1,18 @@
 package chord
 
-import "peerscope/world"
+import (
+	"slices"
+
+	"peerscope/world"
+)
 
 // survey is the shape of the ring as an observer last saw it.
 type survey struct {
-	rings, laps int
-	// ringOf gives, by address, the ring that a node is on or leads to, from 1.
-	// It is empty while the ring is correct.
-	ringOf []int32
+	// Each lap of each ring is a track. trackOf gives, by address, the track that
+	// a node is on or leads to, from 1. It is empty while the ring is correct.
+	trackOf []int32
+	sizes   []int   // nodes on each track
+	places  []int32 // of each track, when the fullest comes first
 }
 
 // Observe measures the ring's shape and where its keys are.
@@ -22,12 +27,13 @@ func (r *Ring) Observe() {
 			placed += r.keysOwned(address)
 		}
 	}
-	r.surveyed = survey{min(1, right), min(1, right), r.surveyed.ringOf[:0]}
+	rings, laps := min(1, right), min(1, right)
+	r.surveyed.trackOf = r.surveyed.trackOf[:0]
 	if right < r.roster.count {
-		r.traceRings()
+		rings, laps = r.traceRings()
 	}
-	m.rings.Set(float64(r.surveyed.rings))
-	m.laps.Set(float64(r.surveyed.laps))
+	m.rings.Set(float64(rings))
+	m.laps.Set(float64(laps))
 	m.correct.Set(shareOf(right, r.roster.count))
 	m.keysAlive.Set(shareOf(len(r.store.ids)-r.store.missing, len(r.store.ids)))
 	m.keysPlaced.Set(shareOf(placed, len(r.store.ids)))
@@ -68,37 +74,61 @@ func (r *Ring) firstLive(address int32) int32 {
 
 // traceRings follows first live successors from every node, and counts the
 // cycles and how often they pass zero.
-func (r *Ring) traceRings() {
+func (r *Ring) traceRings() (rings, laps int) {
 	const walking = -1
 	s := &r.surveyed
-	s.rings, s.laps, s.ringOf = 0, 0, extend(s.ringOf, len(r.nodes))
+	s.trackOf, s.sizes = extend(s.trackOf, len(r.nodes)), s.sizes[:0]
 	for _, member := range r.roster.members {
 		end := member.index
-		for ; s.ringOf[end] == 0; end = r.firstLive(end) {
-			s.ringOf[end] = walking
+		for ; s.trackOf[end] == 0; end = r.firstLive(end) {
+			s.trackOf[end] = walking
 		}
-		ring := s.ringOf[end]
-		if ring == walking {
-			s.rings++
-			s.laps += r.lapsFrom(end)
-			ring = int32(s.rings)
+		if s.trackOf[end] == walking {
+			rings++
+			r.layTracks(end)
 		}
-		for at := member.index; s.ringOf[at] == walking; at = r.firstLive(at) {
-			s.ringOf[at] = ring
+		for at := member.index; s.trackOf[at] == walking; at = r.firstLive(at) {
+			s.trackOf[at] = s.trackOf[end]
 		}
+	}
+	s.placeTracks()
+	return rings, len(s.sizes)
+}
+
+// layTracks goes round a cycle, and starts a track each time it passes zero.
+func (r *Ring) layTracks(start int32) {
+	s := &r.surveyed
+	passesZero := func(at int32) bool { return r.nodes[r.firstLive(at)].id <= r.nodes[at].id }
+	for !passesZero(start) {
+		start = r.firstLive(start)
+	}
+	for at, going := start, true; going; going = at != start {
+		if passesZero(at) {
+			s.sizes = append(s.sizes, 0)
+		}
+		at = r.firstLive(at)
+		s.trackOf[at] = int32(len(s.sizes))
+		s.sizes[len(s.sizes)-1]++
 	}
 }
 
-func (r *Ring) lapsFrom(start int32) (laps int) {
-	for at := start; ; {
-		next := r.firstLive(at)
-		if r.nodes[next].id <= r.nodes[at].id {
-			laps++
-		}
-		if at = next; at == start {
-			return laps
-		}
+func (s *survey) placeTracks() {
+	order := make([]int, len(s.sizes))
+	for track := range order {
+		order[track] = track
 	}
+	slices.SortStableFunc(order, func(a, b int) int { return s.sizes[b] - s.sizes[a] })
+	s.places = extend(s.places[:0], len(order))
+	for place, track := range order {
+		s.places[track] = int32(place)
+	}
+}
+
+func (s *survey) track(address int32) int {
+	if int(address) >= len(s.trackOf) || s.trackOf[address] == 0 {
+		return 0
+	}
+	return int(s.places[s.trackOf[address]-1])
 }
 
 // Check tests two invariants: successor lists run clockwise without repeats,

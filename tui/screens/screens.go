@@ -4,6 +4,7 @@ package screens
 import (
 	"peerscope/tui/screen"
 	"peerscope/tui/screens/clusters"
+	"peerscope/tui/screens/ring"
 	"peerscope/tui/screens/tickets"
 )
 
@@ -14,6 +15,7 @@ func All() []screen.Screen {
 		clusters.Screen,
 
 		// 3 Ring
+		ring.Screen,
 
 		// 4 Tickets
 		tickets.Screen,

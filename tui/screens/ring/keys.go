@@ -1,0 +1,142 @@
+package ring
+
+import (
+	"slices"
+	"strings"
+
+	"peerscope/chord"
+	"peerscope/chord/geometry"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+func (v *view) Keys(s *snapshot) []screen.Key {
+	live := v.page != geometryPage && s.study == nil
+	return slices.Concat(
+		screen.Disabled(!live || v.page != ringPage || s.total == 0, v.lookupKeys(s)...),
+		[]screen.Key{{
+			Names: "v", Label: [...]string{"charts", "geometries", "ring"}[v.page],
+			Help: "Switch between the ring, its charts and the six geometries",
+			Do:   func(screen.UI, int) { v.page = (v.page + 1) % pages },
+		}},
+		screen.Disabled(!live, slices.Concat(v.faultKeys(s), s.settingKeys())...),
+		screen.Disabled(v.page != geometryPage, v.geometryKeys()...),
+	)
+}
+
+func (v *view) lookupKeys(s *snapshot) []screen.Key {
+	move := func(places int) func(screen.UI, int) {
+		return func(_ screen.UI, which int) {
+			if s.query == v.query {
+				v.query.anchor, v.query.offset = s.selected.ID, 0
+			}
+			v.query.offset += screen.Sign(which) * places
+		}
+	}
+	step := func(by int) {
+		if s.query == v.query { // the path may have become shorter
+			v.shown = min(v.shown, len(s.trace.Steps))
+		}
+		v.shown = max(0, v.shown+by)
+	}
+	return []screen.Key{
+		{Names: "/", Label: "look up", Help: "Type a key, and trace its lookup from the selected node",
+			Do: func(ui screen.UI, _ int) { v.askForKey(ui, s.notation) }},
+		{Names: "enter", Label: "step", Help: "Take the lookup's next step, or start one for the key that is furthest away",
+			Do: func(screen.UI, int) {
+				if v.query.tracing {
+					step(1)
+				} else {
+					v.trace(s.selected.ID-s.width.Unit(), "")
+				}
+			}},
+		{Names: "up down", Help: "Go a step back or on in the lookup", Off: !v.query.tracing,
+			Do: func(_ screen.UI, which int) { step(screen.Sign(which)) }},
+		{Names: "esc", Label: "fingers", Help: "Close the lookup", Off: !v.query.tracing,
+			Do: func(screen.UI, int) { v.query.tracing = false }},
+		{Names: "left right", Label: "node", Help: "Select the previous or next node", Do: move(1)},
+		{Names: "pgup pgdown", Help: "Move a sixteenth of the way round the ring", Do: move(max(1, s.total/16))},
+	}
+}
+
+func (v *view) askForKey(ui screen.UI, n notation) {
+	ui.Ask(n.prompt(), "", func(text string) error {
+		key, hashed, err := n.parse(text)
+		if err != nil {
+			return err
+		}
+		if !hashed {
+			text = ""
+		}
+		v.trace(key, strings.TrimSpace(text))
+		return nil
+	})
+}
+
+func (v *view) trace(key chord.ID, name string) {
+	v.query.tracing, v.query.key, v.keyName, v.shown = true, key, name, 0
+}
+
+func send(e world.Event) func(screen.UI, int) { return func(ui screen.UI, _ int) { ui.Send(e) } }
+
+func (v *view) faultKeys(s *snapshot) []screen.Key {
+	// Until the snapshot has caught up with the selection, it shows another node.
+	unsure := s.total == 0 || s.query != v.query || v.page != ringPage
+	return []screen.Key{
+		{Names: "K", Label: "kill", Help: "Crash the selected node's peer", Off: unsure, Do: send(world.Event{Do: "kill"}.On(s.selected.Peer))},
+		{Names: "G", Help: "Let that peer leave gracefully", Off: unsure, Do: send(world.Event{Do: "leave"}.On(s.selected.Peer))},
+		{Names: "J", Help: "Let one peer join", Do: send(world.Event{Do: "join", Fraction: s.onePeer})},
+		{Names: "P", Label: "partition", Help: "Cut half the peers off from the rest", Off: s.partitioned, Do: send(world.Event{Do: "partition", Fraction: 0.5})},
+		{Names: "H", Label: "heal", Help: "End every partition", Off: !s.partitioned, Do: send(world.Event{Do: "heal"})},
+		{Names: "t", Label: "tangle", Help: "Rewire the ring so that it winds twice round the circle", Do: send(world.Event{Do: "tangle"})},
+	}
+}
+
+func (s *snapshot) settingKeys() []screen.Key {
+	set := func(key string, value any) world.Event {
+		return world.Event{Do: "set", Key: "chord." + key, Value: value}
+	}
+	return []screen.Key{
+		{Names: "a", Help: "Stop or start the probes that heal split and loopy rings", Do: send(set("probe", other(s.settings.Probe, chord.DefaultProbe, 0)))},
+		{Names: "i", Help: "Switch between iterative and recursive lookups", Do: send(set("routing", other(s.settings.Routing, "iterative", "recursive")))},
+		{Names: "[ ]", Help: "Stabilize less often, down to never, or more often", Do: func(ui screen.UI, which int) {
+			ui.Send(set("stabilize_period", nextPeriod(s.settings.StabilizePeriod, which == 1)))
+		}},
+	}
+}
+
+// other returns first if the value is second, and otherwise second.
+func other[T comparable](value, first, second T) T {
+	if value == second {
+		return first
+	}
+	return second
+}
+
+// nextPeriod steps through 1, 2, 4... and then 0, which is never.
+func nextPeriod(period int, sooner bool) int {
+	const longest = 32
+	switch {
+	case sooner && period == 0:
+		return longest
+	case sooner:
+		return max(1, period/2)
+	case period >= longest:
+		return 0
+	}
+	return 2 * period
+}
+
+func (v *view) geometryKeys() []screen.Key {
+	return []screen.Key{
+		{Names: "left right", Label: "failed", Help: "Among the geometries, fail fewer or more nodes", Do: func(_ screen.UI, which int) {
+			v.tenths = min(max(v.tenths+screen.Sign(which), 0), len(geometry.Tenths)-1)
+		}},
+		{Names: "r", Label: "rules", Help: "Build the geometries by fitted or textbook rules", Do: func(screen.UI, int) {
+			v.study.rules = other(v.study.rules, geometry.Fitted, geometry.Textbook)
+		}},
+		{Names: "e", Label: "successors", Help: "Give their nodes 16 sequential neighbours, or none", Do: func(screen.UI, int) {
+			v.study.sequential = other(v.study.sequential, 0, sequential)
+		}},
+	}
+}

@@ -1,0 +1,65 @@
+package ring
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"strconv"
+	"strings"
+
+	"peerscope/chord"
+)
+
+// widestDecimal is the widest ring whose identifiers are written in full.
+const widestDecimal = 16
+
+// notation writes and reads identifiers: as plain numbers on a narrow ring, and
+// on a wide one as enough leading hex digits to tell most nodes apart.
+type notation struct {
+	width  chord.Width
+	digits int
+}
+
+func notationFor(width chord.Width, nodes int) notation {
+	if width <= widestDecimal {
+		return notation{width, len(strconv.Itoa(1<<width - 1))}
+	}
+	return notation{width, min(int(width+3)/4, max(4, (bits.Len(uint(nodes))+10)/4))}
+}
+
+func (n notation) format(id chord.ID) string {
+	if n.width <= widestDecimal {
+		return strconv.FormatUint(n.width.Number(id), 10)
+	}
+	return fmt.Sprintf("%016x", uint64(id))[:n.digits]
+}
+
+func (n notation) prompt() string {
+	if n.width <= widestDecimal {
+		return fmt.Sprintf("Key (a word, or 0 to %s)", n.format(^chord.ID(0)))
+	}
+	return "Key (a word, or 0x and leading hex digits)"
+}
+
+// parse reads an identifier, or hashes any other text as a key's name.
+func (n notation) parse(text string) (id chord.ID, hashed bool, err error) {
+	text = strings.TrimSpace(text)
+	digits, isHex := strings.CutPrefix(strings.ToLower(text), "0x")
+	switch {
+	case text == "":
+		return 0, false, errors.New("type a key")
+	case n.width > widestDecimal && isHex:
+		leading, err := strconv.ParseUint(digits, 16, 64)
+		if err != nil || len(digits) > 16 {
+			return 0, false, errors.New("0x must be followed by 1 to 16 hex digits")
+		}
+		return n.width.Truncate(leading << (64 - 4*len(digits))), false, nil
+	case n.width <= widestDecimal && strings.Trim(text, "-0123456789") == "":
+		number, err := strconv.ParseUint(text, 10, int(n.width))
+		if err != nil {
+			return 0, false, fmt.Errorf("this ring runs from 0 to %s", n.format(^chord.ID(0)))
+		}
+		return n.width.ID(number), false, nil
+	}
+	return n.width.Hash([]byte(text)), true, nil
+}

@@ -1,0 +1,76 @@
+package ring
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"peerscope/tui/draw"
+)
+
+func drawPane(c draw.Canvas, o *outline) {
+	c = c.Pane("Chord ring", draw.Plural(o.total, "node"))
+	if o.total == 0 {
+		c.Notice("No nodes", "")
+		return
+	}
+	const factsWidth = 17
+	columns := c.Cols(min(2*c.H+1, c.W-factsWidth-1), 1, draw.Flex(1))
+	p := o.picture(columns[0], false)
+	if o.anyLookup {
+		p.drawPath(&o.last, len(o.last.Steps))
+	}
+	p.drawLinks()
+	p.drawNodes()
+	if o.anyLookup {
+		p.point(o.last.Origin, draw.Accent|draw.Bold, '◉', "")
+		p.point(o.last.Key, draw.Warn|draw.Bold, '◆', "")
+	}
+	facts := o.facts()
+	side := columns[2].Middle(columns[2].W, len(facts)+3)
+	side = side.Facts(facts...).Below(1)
+	side.Legend(draw.Symbol{Glyph: "◉", Style: draw.Accent, Meaning: "asker"}, draw.Symbol{Glyph: "◆", Style: draw.Warn, Meaning: "key"})
+}
+
+// shape says in a few words whether the ring is whole.
+func (o *outline) shape() (string, draw.Style) {
+	rings, laps := o.past.Latest("chord_rings"), o.past.Latest("chord_laps")
+	switch {
+	case math.IsNaN(rings):
+		return draw.Dash, draw.Muted
+	case rings > 1:
+		return draw.Plural(int(rings), "ring"), draw.Bad
+	case laps > 1:
+		return fmt.Sprintf("loopy ×%.0f", laps), draw.Bad
+	}
+	return "1 ring", draw.Good
+}
+
+// recently is the number of cycles over which the facts smooth a rate.
+const recently = 20
+
+// answered returns the share of recent lookups that reached the true owner.
+func (o *outline) answered() float64 {
+	past := o.past.Tail(recently)
+	lookups, failed := past.Series("chord_lookups"), past.Series("chord_failed")
+	if len(lookups) == 0 {
+		return math.NaN()
+	}
+	return 1 - (slices.Max(failed)-failed[0])/(slices.Max(lookups)-lookups[0])
+}
+
+func (o *outline) facts() []draw.Fact {
+	shape, style := o.shape()
+	mean := func(metric string) float64 { return draw.Mean(o.past.Tail(recently).Series(metric)) }
+	graded := func(label string, share float64) draw.Fact {
+		return draw.Fact{Label: label, Value: draw.Percent(share), Style: draw.Grade(share, 0.99, 0.9)}
+	}
+	return []draw.Fact{
+		{Label: "shape", Value: shape, Style: style},
+		graded("correct", o.past.Latest("chord_correct")),
+		{Label: "hops", Value: draw.Fixed(mean("chord_hops"), 1)},
+		graded("found", o.answered()),
+		{Label: "latency", Value: draw.Fixed(mean("chord_latency_ms"), 0) + " ms"},
+		graded("keys", o.past.Latest("chord_keys_placed")),
+	}
+}
