@@ -23,7 +23,7 @@ const (
 type Link struct {
 	To      ID
 	Verdict Verdict
-	// Track tells apart the rings, and the laps of a loopy ring, as last observed. The fullest is 0.
+	// Track tells apart the rings, and the laps of a loopy ring, as of the last call of Health. The fullest is 0.
 	Track int
 }
 

@@ -14,6 +14,7 @@ const joinContacts = 3
 
 // Join brings a new peer's nodes into the ring.
 func (r *Ring) Join(p world.Peer) {
+	r.surveyed.fresh = false
 	r.makeRoom()
 	for address, end := r.addresses(p); address < end; address++ {
 		r.enter(address, p)
@@ -103,6 +104,7 @@ func (r *Ring) hashed(rand *world.Rand) ID {
 
 // Leave takes a peer's nodes out. A crash tells nobody.
 func (r *Ring) Leave(p world.Peer, graceful bool) {
+	r.surveyed.fresh = false
 	for address, end := r.addresses(p); address < end; address++ {
 		n := &r.nodes[address]
 		if n.peer == world.None {

@@ -97,6 +97,7 @@ func newRing(w *world.World, s *Settings) (world.Protocol, error) {
 
 // Step runs the rounds of maintenance that are due, then the cycle's lookups.
 func (r *Ring) Step() {
+	r.surveyed.fresh = false
 	if r.settings.StabilizePeriod > 0 {
 		r.runRounds()
 	}
@@ -123,13 +124,13 @@ func (r *Ring) runRounds() {
 
 // Handle carries out the tangle event.
 func (r *Ring) Handle(world.Event) {
+	r.surveyed.fresh = false
 	r.roster.settle()
 	r.wire(2)
 }
 
 // makeRoom extends the tables to the world's slots.
 func (r *Ring) makeRoom() {
-	const spareLevels, leastLevels = 2, 8
 	addresses := r.w.Slots() * r.settings.VirtualNodes
 	r.nodes = extend(r.nodes, addresses)
 	r.lists = extend(r.lists, addresses*r.settings.Successors)
@@ -139,13 +140,22 @@ func (r *Ring) makeRoom() {
 	for level := range r.fingers {
 		r.fingers[level] = extend(r.fingers[level], addresses)
 	}
-	for len(r.fingers) < min(int(r.width), max(leastLevels, bits.Len(uint(addresses))+spareLevels)) {
+	for len(r.fingers) < r.levels() {
 		level := make([]ref, addresses)
 		for address := range level {
 			level[address] = r.nodes[address].successor
 		}
 		r.fingers = append(r.fingers, level)
 	}
+}
+
+// levels is how many fingers a node keeps. A ring narrow enough to work through by hand has them all.
+func (r *Ring) levels() int {
+	const spare, least, narrow = 2, 8, 16
+	if r.width <= narrow {
+		return int(r.width)
+	}
+	return min(int(r.width), max(least, bits.Len(uint(len(r.nodes)))+spare))
 }
 
 func extend[T any](s []T, length int) []T { return append(s, make([]T, length-len(s))...) }

@@ -6,8 +6,16 @@ import (
 	"peerscope/world"
 )
 
+// Health sums up the ring as it is now. The metrics of the same names explain the fields.
+type Health struct {
+	Rings, Laps         int
+	Correct, KeysPlaced float64
+}
+
 // survey is the shape of the ring as an observer last saw it.
 type survey struct {
+	Health
+	fresh bool
 	// Each lap of each ring is a track. trackOf gives, by address, the track that
 	// a node is on or leads to, from 1. It is empty while the ring is correct.
 	trackOf []int32
@@ -15,28 +23,36 @@ type survey struct {
 	places  []int32 // of each track, when the fullest comes first
 }
 
-// Observe measures the ring's shape and where its keys are.
+// Observe sets the gauges.
 func (r *Ring) Observe() {
+	m, health := &r.meters, r.Health()
+	m.rings.Set(float64(health.Rings))
+	m.laps.Set(float64(health.Laps))
+	m.correct.Set(health.Correct)
+	m.keysPlaced.Set(health.KeysPlaced)
+	m.keysAlive.Set(shareOf(len(r.store.ids)-r.store.missing, len(r.store.ids)))
+}
+
+// Health costs a pass over every node if anything has happened since the last call.
+func (r *Ring) Health() Health {
+	s := &r.surveyed
+	if s.fresh {
+		return s.Health
+	}
 	r.roster.settle()
-	m, right, placed := &r.meters, 0, 0
+	right, placed := 0, 0
 	for address := range int32(len(r.nodes)) {
 		if r.nodes[address].peer != world.None {
-			if r.successorIsRight(address) {
-				right++
-			}
+			right += oneIf(r.successorIsRight(address))
 			placed += r.keysOwned(address)
 		}
 	}
-	rings, laps := min(1, right), min(1, right)
-	r.surveyed.trackOf = r.surveyed.trackOf[:0]
+	s.Health = Health{min(1, right), min(1, right), shareOf(right, r.roster.count), shareOf(placed, len(r.store.ids))}
+	s.fresh, s.trackOf = true, s.trackOf[:0]
 	if right < r.roster.count {
-		rings, laps = r.traceRings()
+		s.Rings, s.Laps = r.traceRings()
 	}
-	m.rings.Set(float64(rings))
-	m.laps.Set(float64(laps))
-	m.correct.Set(shareOf(right, r.roster.count))
-	m.keysAlive.Set(shareOf(len(r.store.ids)-r.store.missing, len(r.store.ids)))
-	m.keysPlaced.Set(shareOf(placed, len(r.store.ids)))
+	return s.Health
 }
 
 func shareOf(part, whole int) float64 {

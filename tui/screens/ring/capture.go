@@ -18,6 +18,7 @@ const (
 type outline struct {
 	notation
 	total     int
+	health    chord.Health
 	nodes     []chord.Node
 	keys      []chord.ID
 	last      chord.Trace
@@ -27,7 +28,7 @@ type outline struct {
 
 func glance(w *world.World) outline {
 	r, _ := world.Find[*chord.Ring](w)
-	o := outline{notation: notationFor(r.Width(), r.Len()), total: r.Len(), past: screen.Recent(w, 200)}
+	o := outline{notation: notationFor(r.Width(), r.Len()), total: r.Len(), health: r.Health(), past: screen.Recent(w, 200)}
 	o.nodes = make([]chord.Node, min(r.Len(), mostNodes))
 	for i := range o.nodes {
 		o.nodes[i] = r.Node(i * r.Len() / len(o.nodes))

@@ -136,12 +136,12 @@ func (s *snapshot) drawHealth(c draw.Canvas) {
 }
 
 func (s *snapshot) upkeep() string {
-	switch period := s.settings.StabilizePeriod; {
-	case period == 0:
+	if s.settings.StabilizePeriod == 0 {
 		return "no maintenance"
-	case s.settings.Probe == 0:
-		return "a round per " + draw.Plural(period, "cycle") + ", no probes"
-	default:
-		return "a round per " + draw.Plural(period, "cycle")
 	}
+	text := "stabilizing every " + strings.TrimPrefix(draw.Plural(s.settings.StabilizePeriod, "cycle"), "1 ")
+	if s.settings.Probe == 0 {
+		text += ", no probes"
+	}
+	return text
 }

@@ -34,14 +34,11 @@ func drawPane(c draw.Canvas, o *outline) {
 
 // shape says in a few words whether the ring is whole.
 func (o *outline) shape() (string, draw.Style) {
-	rings, laps := o.past.Latest("chord_rings"), o.past.Latest("chord_laps")
 	switch {
-	case math.IsNaN(rings):
-		return draw.Dash, draw.Muted
-	case rings > 1:
-		return draw.Plural(int(rings), "ring"), draw.Bad
-	case laps > 1:
-		return fmt.Sprintf("loopy ×%.0f", laps), draw.Bad
+	case o.health.Rings > 1:
+		return draw.Plural(o.health.Rings, "ring"), draw.Bad
+	case o.health.Laps > 1:
+		return fmt.Sprint("loopy ×", o.health.Laps), draw.Bad
 	}
 	return "1 ring", draw.Good
 }
@@ -67,10 +64,10 @@ func (o *outline) facts() []draw.Fact {
 	}
 	return []draw.Fact{
 		{Label: "shape", Value: shape, Style: style},
-		graded("correct", o.past.Latest("chord_correct")),
+		graded("correct", o.health.Correct),
 		{Label: "hops", Value: draw.Fixed(mean("chord_hops"), 1)},
 		graded("found", o.answered()),
 		{Label: "latency", Value: draw.Fixed(mean("chord_latency_ms"), 0) + " ms"},
-		graded("keys", o.past.Latest("chord_keys_placed")),
+		graded("keys", o.health.KeysPlaced),
 	}
 }

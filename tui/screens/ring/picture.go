@@ -1,7 +1,9 @@
 package ring
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"peerscope/chord"
 	"peerscope/tui/draw"
@@ -44,9 +46,20 @@ func (p picture) place(id chord.ID, track int) draw.Point {
 	return p.Centre.Polar(id.Turn(), p.radius(track))
 }
 
+// trackOf returns the circle on which a node is drawn.
+func (p picture) trackOf(id chord.ID) draw.Ring {
+	track := p.Ring
+	if i, found := slices.BinarySearchFunc(p.nodes, id, func(n chord.Node, id chord.ID) int { return cmp.Compare(n.ID, id) }); found {
+		track.Radius = p.radius(p.nodes[i].Track)
+	}
+	return track
+}
+
 // drawLinks draws every node's way to its successor, the faulty ones on top.
 func (p picture) drawLinks() {
-	p.Outline(draw.Faint)
+	if p.health.Laps == 1 {
+		p.Outline(draw.Faint)
+	}
 	for verdict, look := range looks {
 		for _, n := range p.nodes {
 			if n.Successor.Verdict == chord.Verdict(verdict) {
@@ -59,12 +72,18 @@ func (p picture) drawLinks() {
 // drawLink goes clockwise, and spirals if the successor is on another track.
 func (p picture) drawLink(n chord.Node, style draw.Style) {
 	share := chord.Share(n.ID, n.Successor.To)
+	if len(p.nodes) < p.total { // it stands for the nodes up to the next sample
+		share = max(share, 1/float64(len(p.nodes)))
+	}
 	if n.Successor.To == n.ID && p.total > 1 {
 		share = 0 // it knows nobody
 	}
 	from, to := p.radius(n.Track), p.radius(n.Successor.Track)
 	if n.Successor.Verdict == chord.Dead {
 		to = from
+	}
+	if !p.sparse { // a thousand long links must not cost a thousand circles
+		share = min(share, 32/float64(len(p.nodes)))
 	}
 	steps := math.Ceil(2*math.Pi*share*p.Radius+math.Abs(to-from)) + 1
 	for step := range int(steps) {
@@ -113,7 +132,7 @@ func (p picture) drawLabels() {
 }
 
 func (p picture) point(id chord.ID, style draw.Style, glyph rune, label string) {
-	p.Mark(id.Turn(), style, glyph)
+	p.trackOf(id).Mark(id.Turn(), style, glyph)
 	if p.labelled {
 		p.Label(id.Turn(), style, label)
 	}
@@ -126,7 +145,7 @@ func (p picture) drawFingers(t *chord.Tables) {
 			style = looks[finger.Verdict].style
 		}
 		if finger.To != t.ID {
-			p.Hop(t.ID.Turn(), finger.To.Turn(), style)
+			p.trackOf(t.ID).Hop(t.ID.Turn(), finger.To.Turn(), style)
 		}
 	}
 }
@@ -153,7 +172,7 @@ func (p picture) drawPath(t *chord.Trace, shown int) {
 		if step.Kind == chord.TimedOut {
 			p.Plotter.Dotted(p.At(step.From.Turn()), p.At(step.To.Turn()), draw.Bad)
 		} else {
-			p.Hop(step.From.Turn(), step.To.Turn(), stepStyle(step))
+			p.trackOf(step.From).Hop(step.From.Turn(), step.To.Turn(), stepStyle(step))
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 var Screen = screen.Define(
 	screen.Info{
 		Name: "Ring", Protocol: "chord",
-		About: "Press / to follow a key hop by hop. Break the ring with K, P or t and watch it heal.",
+		About: "Press / to follow a key hop by hop. Crash a node (K), partition (P) or tangle (t) the ring and watch it heal. v shows charts and six geometries.",
 		Pane:  screen.DefinePane("chord", glance, drawPane),
 	},
 	capture,
@@ -83,7 +83,7 @@ func (s *snapshot) drawCharts(c draw.Canvas) {
 
 func (v *view) drawRing(c draw.Canvas, s *snapshot) {
 	shape, _ := s.shape()
-	c = c.FocusedPane(draw.Plural(s.total, "node"), shape+", "+draw.Percent(s.past.Latest("chord_correct"))+" correct")
+	c = c.FocusedPane(draw.Plural(s.total, "node"), shape+", "+draw.Percent(s.health.Correct)+" correct")
 	rows := c.Rows(draw.Flex(1), 1)
 	p := s.picture(rows[0], true)
 	if shown := min(v.shown, len(s.trace.Steps)); s.query.tracing {
