@@ -32,6 +32,7 @@ type Balancer struct {
 	stars
 	undecided []int // for two choices, by slot
 	shares    []share
+	partners  []world.Link
 	moved     *world.Mean
 }
 

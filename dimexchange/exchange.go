@@ -12,8 +12,12 @@ func (b *Balancer) exchangeAll(proportional bool) {
 // their sum by capacity, or equally. A comparison is two messages and a
 // transfer two more.
 func (b *Balancer) exchange(p world.Peer, proportional bool) {
-	partner := b.partner(p)
-	if partner.Peer == world.None || !b.ask(p, partner) {
+	partners := b.partnersOf(p)
+	if len(partners) == 0 {
+		return
+	}
+	partner := partners[b.rand.IntN(len(partners))]
+	if !b.ask(p, partner) {
 		return
 	}
 	mine, theirs := b.w.QueueLength(p), b.w.QueueLength(partner.Peer)
@@ -32,17 +36,15 @@ func (b *Balancer) exchange(p world.Peer, proportional bool) {
 	}
 }
 
-// partner returns a random neighbour of p's type, or a link to None. Where
-// there are superpeers it must be one, so biomass always starts the exchange.
-func (b *Balancer) partner(p world.Peer) world.Link {
-	links, kind, tiered := b.w.Links(p), uint16(b.w.Type(p)), b.w.Tiered()
-	chosen, seen := world.Link{}, 0
-	for _, l := range links {
-		if l.Type == kind && (!tiered || l.Role() != world.Leaf) {
-			if seen++; seen == 1 || b.rand.IntN(seen) == 0 {
-				chosen = l
-			}
+// partnersOf returns p's neighbours of its type, valid until the next call.
+// Where there are superpeers only they count, so biomass always starts its own exchange.
+func (b *Balancer) partnersOf(p world.Peer) []world.Link {
+	partners, kind, flat := b.partners[:0], uint16(b.w.Type(p)), !b.w.Tiered()
+	for _, l := range b.w.Links(p) {
+		if l.Type == kind && (flat || l.Role() != world.Leaf) {
+			partners = append(partners, l)
 		}
 	}
-	return chosen
+	b.partners = partners
+	return partners
 }

@@ -11,13 +11,12 @@ type stars struct {
 	active  []world.Peer // the hubs that have a star to fill in this cycle
 	// gathered holds the active hubs' knowledge of their stars, one after another.
 	gathered []share
-	partners []world.Link
 }
 
 // member is a peer's own memory of its star.
 type member struct {
 	self, hub world.Peer
-	// links is a digest of a hub's same-type links, to notice a change.
+	// links is a digest of a hub's partners, to notice a change.
 	links uint32
 	// spoke is the last cycle in which the hub heard from it.
 	spoke int32
@@ -56,7 +55,10 @@ func (b *Balancer) report(p world.Peer) {
 	}
 	changed := b.w.QueueLength(p) != m.expected || !b.settings.OnChange
 	if !b.w.Tiered() || b.w.Role(p) != world.Leaf {
-		digest := b.sameTypeDigest(p)
+		digest := uint32(0)
+		for _, l := range b.partnersOf(p) {
+			digest += uint32(l.Peer)
+		}
 		if changed || digest != m.links {
 			b.activate(p)
 		}
@@ -72,16 +74,6 @@ func (b *Balancer) report(p world.Peer) {
 	} else {
 		b.w.HangUp(p, hub.Peer)
 	}
-}
-
-func (b *Balancer) sameTypeDigest(p world.Peer) (digest uint32) {
-	kind := uint16(b.w.Type(p))
-	for _, l := range b.w.Links(p) {
-		if l.Type == kind {
-			digest += uint32(l.Peer)
-		}
-	}
-	return digest
 }
 
 // activate reports whether the hub was idle until now.
@@ -122,13 +114,7 @@ func (b *Balancer) star(hub world.Peer) []share {
 }
 
 func (b *Balancer) tradeWithNeighbours(hub world.Peer) {
-	b.partners = b.partners[:0]
-	for _, l := range b.w.Links(hub) {
-		if int(l.Type) == b.w.Type(hub) && (l.Role() != world.Leaf || !b.w.Tiered()) {
-			b.partners = append(b.partners, l)
-		}
-	}
-	for _, l := range b.partners {
+	for _, l := range b.partnersOf(hub) {
 		if !b.ask(hub, l) {
 			continue
 		}

@@ -14,10 +14,11 @@ type Settings struct {
 	BiomassFactor int `key:"biomass_factor" range:"1..16" live:"true" help:"B_S, the biomass that a hypha wants, is its capacity times this. The paper has 1."`
 	Cache         int `key:"cache" range:"4..64" help:"Entries in each peer's Newscast cache."`
 
-	MeetByType bool `key:"meet_by_type" live:"true" help:"Ours: a peer that sees its own type in gossip joins that cluster, or has the two hyphae link. Replaces the search by random links."`
+	MeetByType bool `key:"meet_by_type" live:"true" help:"Ours: a peer that sees its own type in gossip joins that cluster, or has the two hyphae link. Replaces matchmaking and the search by random links."`
+	SpotPairs  bool `key:"spot_pairs" live:"true" help:"Ours: a peer that sees two extending hyphae of one type in gossip introduces them."`
 	Forage     bool `key:"forage" live:"true" help:"Ours: a peer that has just found itself alone gossips several times a cycle."`
 	QuietLinks bool `key:"quiet_links" live:"true" help:"Ours: links carry a heartbeat every 10 cycles instead of every cycle. Changes are announced at once either way."`
-	LazyGossip bool `key:"lazy_gossip" live:"true" help:"Ours: a peer whose cluster links have settled gossips every fourth cycle."`
+	LazyGossip bool `key:"lazy_gossip" live:"true" help:"Ours: a peer whose cluster links have settled, and that is not extending, gossips every fourth cycle."`
 }
 
 // Spec registers the protocol.
@@ -91,12 +92,7 @@ func (o *Overlay) Step() {
 		if o.heartbeatDue(p) && o.net.Heartbeat(p) > 0 {
 			o.record(p, LoseLink)
 		}
-		for range o.gossipRounds(p) {
-			o.gossip.exchange(p)
-			if o.settings.MeetByType && o.meet(p) {
-				break
-			}
-		}
+		o.gossipTurn(p)
 		if o.w.Role(p) == Biomass {
 			o.stepBiomass(p)
 		} else {

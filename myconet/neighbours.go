@@ -10,7 +10,7 @@ const (
 	sameExtending
 	sameBranching
 	sameImmobile
-	otherBiomass
+	_ // biomass of another type is never a neighbour
 	otherExtending
 	otherBranching
 	otherImmobile
@@ -21,7 +21,6 @@ const (
 	otherHypha = otherExtending | otherBranching | otherImmobile
 	stable     = sameStable | otherBranching | otherImmobile
 	anyHypha   = sameHypha | otherHypha
-	anyone     = sameType | otherBiomass | otherHypha
 )
 
 func classIndex(same bool, role world.Role) int { return (int(role) + 4*oneIf(!same)) & 7 }
@@ -37,9 +36,16 @@ type hypha struct {
 	role     world.Role
 	// The neighbours by class, counted again after each rule that fires.
 	children, extending, branching, immobile, others int
-	digest                                          uint32
+	digest                                           uint32
 	// surveyed is whether the neighbours sent their own links in this turn.
 	surveyed bool
+}
+
+func (o *Overlay) hypha(p world.Peer) (h hypha) {
+	card := o.w.Card(p)
+	h.Overlay, h.p, h.kind, h.capacity = o, p, card.Type, card.Capacity
+	h.recount()
+	return h
 }
 
 func (h *hypha) is(l world.Link, wanted class) bool {

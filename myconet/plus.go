@@ -1,6 +1,10 @@
 package myconet
 
-import "peerscope/world"
+import (
+	"slices"
+
+	"peerscope/world"
+)
 
 // These rules are ours, not the paper's. Each has a switch in Settings.
 
@@ -17,6 +21,19 @@ func (o *Overlay) heartbeatDue(p world.Peer) bool {
 	return !o.settings.QuietLinks || o.due(p, quietPeriod)
 }
 
+// gossipTurn is one exchange in the paper.
+func (o *Overlay) gossipTurn(p world.Peer) {
+	for range o.gossipRounds(p) {
+		o.gossip.exchange(p)
+		if o.settings.SpotPairs {
+			o.spotPair(p)
+		}
+		if o.settings.MeetByType && o.meet(p) {
+			return
+		}
+	}
+}
+
 // gossipRounds holds the rules of foraging and of lazy gossip.
 func (o *Overlay) gossipRounds(p world.Peer) int {
 	s := o.settings
@@ -27,7 +44,7 @@ func (o *Overlay) gossipRounds(p world.Peer) int {
 	switch {
 	case s.Forage && alone && restless:
 		return forageRounds
-	case s.LazyGossip && !alone && !restless:
+	case s.LazyGossip && !restless && o.w.Role(p) != Extending:
 		return oneIf(o.due(p, lazyPeriod))
 	}
 	return 1
@@ -56,19 +73,19 @@ func (o *Overlay) meet(p world.Peer) bool {
 	if stranger == world.None || !o.net.Call(p, stranger) {
 		return false
 	}
-	theirs := o.hyphaOf(stranger).Peer
-	if theirs == world.None {
+	theirs := o.hyphaOf(stranger)
+	if theirs.Peer == world.None {
 		o.net.Announce(stranger, Extending) // an orphan sprouts when it is asked
 		o.record(stranger, Sprout)
-		theirs = stranger
+		theirs = o.w.Card(stranger)
 	}
 	met := false
 	switch {
-	case theirs == own.Peer:
+	case theirs.Peer == own.Peer:
 	case own.Peer == world.None:
-		met = o.link(p, theirs)
+		met = o.link(p, theirs.Peer)
 	case own.Peer == p || o.tell(p, own):
-		met = o.welcomes(own.Peer, theirs) && o.link(own.Peer, theirs)
+		met = o.court(own.Peer, theirs.Peer)
 	}
 	if met {
 		o.record(p, Meet)
@@ -87,14 +104,41 @@ func (o *Overlay) hyphaOf(p world.Peer) world.Link {
 	return world.Link{}
 }
 
-// welcomes reports whether a hypha wants a link to another of its type.
-func (o *Overlay) welcomes(p, other world.Peer) bool {
-	kind, same := o.w.Type(p), 0
-	for _, l := range o.w.Links(p) {
-		if l.Peer == other {
-			return false
-		}
-		same += oneIf(int(l.Type) == kind && l.Role() != Biomass)
+// court: a hypha offers a link to another of its type. They make it if either
+// is still looking for its cluster, or if both are stable and the first is below C_S.
+func (o *Overlay) court(p, other world.Peer) bool {
+	if o.w.Role(p) == Biomass || o.w.Linked(p, other) || !o.net.Call(p, other) || o.w.Role(other) == Biomass {
+		return false
 	}
-	return same < o.settings.SameLinks
+	suitor, courted := o.hypha(p), o.hypha(other)
+	bothStable := suitor.role != Extending && courted.role != Extending
+	wanted := suitor.adrift() || courted.adrift() || bothStable && suitor.sameHyphae() < o.settings.SameLinks
+	return wanted && o.link(p, other)
+}
+
+func (h *hypha) adrift() bool { return h.role == Extending && h.branching+h.immobile == 0 }
+
+// spotPair is the rule of gossip matchmaking: a peer whose cache holds two
+// extending hyphae of one type tells one of the other. A cache has ten times
+// more pairs than entries, so rare types meet far sooner than by their own gossip.
+func (o *Overlay) spotPair(p world.Peer) {
+	cache, kinds := o.gossip.cache(p), uint64(0)
+	for i, e := range cache {
+		bit := uint64(oneIf(e.role() == Extending)) << (e.kind() % 64)
+		if kinds&bit != 0 {
+			twin := slices.IndexFunc(cache[:i], func(t entry) bool { return t.kind() == e.kind() && t.role() == Extending })
+			if twin >= 0 {
+				o.introducePair(p, cache[twin].peer(), e.peer())
+				o.gossip.forget(p, i) // so that the next holder of this cache does not repeat it
+				return
+			}
+		}
+		kinds |= bit
+	}
+}
+
+func (o *Overlay) introducePair(p, a, b world.Peer) {
+	if o.net.Send(p, a) && o.court(a, b) {
+		o.record(p, Matchmake)
+	}
 }

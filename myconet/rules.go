@@ -16,9 +16,7 @@ func (o *Overlay) stepBiomass(p world.Peer) {
 }
 
 func (o *Overlay) stepHypha(p world.Peer) {
-	card := o.w.Card(p)
-	h := &hypha{Overlay: o, p: p, kind: card.Type, capacity: card.Capacity}
-	h.recount()
+	h := o.hypha(p)
 	h.stayAnchored()
 	h.survey()
 	if h.surveyed {
@@ -26,7 +24,9 @@ func (o *Overlay) stepHypha(p world.Peer) {
 		if h.yieldToChild() {
 			return
 		}
-		h.matchmake()
+		if !h.settings.MeetByType {
+			h.matchmake()
+		}
 	}
 	switch h.role {
 	case Extending:
