@@ -5,7 +5,11 @@
 // The defaults are the paper's rules. The switches in plus.go are ours.
 package myconet
 
-import "peerscope/world"
+import (
+	"slices"
+
+	"peerscope/world"
+)
 
 // Settings is the [myconet] table of a scenario.
 type Settings struct {
@@ -62,7 +66,7 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 	w.ClaimOverlay(true)
 	o := &Overlay{
 		w: w, settings: s, net: w.TopologyNet(), rand: w.Stream("myconet"),
-		gossip: newNewscast(w, s.Cache), peers: make([]peerState, w.Slots()),
+		gossip: newNewscast(w, s.Cache), peers: world.Table[peerState](w.Slots()),
 		hyphae:   w.Gauge("myconet_hyphae", "Share of peers that are hyphae."),
 		immobile: w.Gauge("myconet_immobile", "Share of peers that are immobile hyphae."),
 	}
@@ -86,17 +90,30 @@ func (o *Overlay) Leave(p world.Peer, graceful bool) {
 	}
 }
 
-// Step gives each peer a turn: gossip, heartbeats, then its state's rules.
+// Step gives each peer a turn: heartbeats, gossip, then its state's rules.
 func (o *Overlay) Step() {
-	for _, p := range o.w.Order() {
-		if o.heartbeatDue(p) && o.net.Heartbeat(p) > 0 {
-			o.record(p, LoseLink)
+	o.gossip.draw = o.rand.Uint64()
+	for batch := range slices.Chunk(o.w.Order(), warmBatch) {
+		var rounds [warmBatch]int
+		gossipers := make([]world.Peer, 0, warmBatch)
+		for i, p := range batch {
+			if o.heartbeatDue(p) && o.net.Heartbeat(p) > 0 {
+				o.record(p, LoseLink)
+			}
+			if rounds[i] = o.gossipRounds(p); rounds[i] > 0 {
+				gossipers = append(gossipers, p)
+			}
 		}
-		o.gossipTurn(p)
-		if o.w.Role(p) == Biomass {
-			o.stepBiomass(p)
-		} else {
-			o.stepHypha(p)
+		if len(o.peers) >= warmFrom {
+			o.gossip.warm(gossipers)
+		}
+		for i, p := range batch {
+			o.gossipTurn(p, rounds[i])
+			if o.w.Role(p) == Biomass {
+				o.stepBiomass(p)
+			} else {
+				o.stepHypha(p)
+			}
 		}
 	}
 }

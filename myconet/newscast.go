@@ -1,6 +1,7 @@
 package myconet
 
 import (
+	"math/bits"
 	"slices"
 
 	"peerscope/world"
@@ -26,6 +27,9 @@ func (e entry) role() world.Role { return world.Role(e >> roleShift & 3) }
 const (
 	maxCache      = 64
 	firstContacts = 4
+	warmBatch     = 32
+	// Below this many peers, all the caches fit in the processor's.
+	warmFrom = 8192
 	// One exchange in oldContactOdds goes to the peer's first contact. Caches
 	// forget the far side of a partition; first contacts bring it back.
 	oldContactOdds = 64
@@ -46,6 +50,9 @@ type newscast struct {
 	// about 400 is mistaken for a duplicate and left out.
 	seen [4096]uint32
 	pass uint32
+
+	draw   uint64 // decides each peer's next partner, so that warm can foresee it
+	warmth entry
 }
 
 type member struct {
@@ -56,7 +63,7 @@ type member struct {
 func newNewscast(w *world.World, size int) newscast {
 	return newscast{
 		w: w, net: w.TopologyNet(), rand: w.Stream("newscast"), size: size,
-		entries: make([]entry, w.Slots()*size), members: make([]member, w.Slots()),
+		entries: world.Table[entry](w.Slots() * size), members: world.Table[member](w.Slots()),
 	}
 }
 
@@ -102,13 +109,38 @@ func (n *newscast) exchange(p world.Peer) {
 			n.join(p)
 			return
 		}
-		i := n.rand.IntN(len(cache))
+		i := n.choose(p, cache)
 		if partner := cache[i].peer(); n.net.Call(p, partner) {
 			n.swap(p, partner)
 			return
 		}
 		n.forget(p, i)
 	}
+}
+
+// choose picks a random entry. The freshest entry is part of the draw, so the
+// pick is a new one after each exchange.
+func (n *newscast) choose(p world.Peer, cache []entry) int {
+	hi, lo := bits.Mul64(n.draw^uint64(p)<<32, 0x9e3779b97f4a7c15^uint64(cache[0]))
+	return int((hi ^ lo) >> 32 * uint64(len(cache)) >> 32)
+}
+
+// warm reads what the peers' next exchanges will, and changes nothing. In a
+// large world each partner is a wait for memory; read together, the waits overlap.
+func (n *newscast) warm(peers []world.Peer) {
+	var partners [warmBatch]world.Peer
+	for i, p := range peers {
+		if cache := n.cache(p); len(cache) > 0 {
+			partners[i] = cache[n.choose(p, cache)].peer()
+		}
+	}
+	warmth := entry(0)
+	for _, q := range partners[:len(peers)] {
+		row := n.entries[q.Slot()*n.size:][:n.size]
+		warmth += row[0] + row[n.size/3] + row[2*n.size/3] + row[n.size-1] + entry(n.members[q.Slot()].count) +
+			entry(n.w.Type(q)) + entry(oneIf(n.w.Alive(q)))
+	}
+	n.warmth = warmth
 }
 
 func (n *newscast) forget(p world.Peer, index int) {

@@ -22,8 +22,8 @@ func (o *Overlay) heartbeatDue(p world.Peer) bool {
 }
 
 // gossipTurn is one exchange in the paper.
-func (o *Overlay) gossipTurn(p world.Peer) {
-	for range o.gossipRounds(p) {
+func (o *Overlay) gossipTurn(p world.Peer, rounds int) {
+	for range rounds {
 		o.gossip.exchange(p)
 		if o.settings.SpotPairs {
 			o.spotPair(p)

@@ -60,10 +60,9 @@ func (w *World) observeOverlay() {
 }
 
 func (w *World) joinLinked(sameType bool) (joined int) {
-	for slot, links := range w.links {
-		kind := w.traits[slot].kind
-		for _, l := range links {
-			if l.Peer.Slot() < slot && (l.Type == kind) == sameType && w.Open(l) && w.groups.join(slot, l.Peer.Slot()) {
+	for slot, t := range w.traits {
+		for _, l := range w.links.of(slot) {
+			if l.Peer.Slot() < slot && (l.Type == t.kind) == sameType && w.Open(l) && w.groups.join(slot, l.Peer.Slot()) {
 				joined++
 			}
 		}

@@ -24,32 +24,26 @@ const hungUp = 0x80
 func (l Link) Role() Role { return Role(l.state &^ hungUp) }
 
 type overlay struct {
-	links        [][]Link // by slot; nil until a protocol claims the overlay
+	links        linkTable
+	claimed      bool
 	tiered       bool
 	linksChanged bool
 	census
 }
 
-// linkRoom is the room that each peer's links get in one shared block, which
-// keeps neighbouring slots' links together in memory.
-const linkRoom = 4
-
 // ClaimOverlay gives the links to the calling protocol, unless an earlier one
 // has them. A tiered overlay has superpeers.
 func (w *World) ClaimOverlay(tiered bool) bool {
-	if w.HasOverlay() {
+	if w.claimed {
 		return false
 	}
-	w.links, w.tiered, w.linksChanged = make([][]Link, len(w.ids)), tiered, true
-	block := make([]Link, linkRoom*len(w.links))
-	for slot := range w.links {
-		w.links[slot] = block[slot*linkRoom:][:0:linkRoom]
-	}
+	w.links.lists = Table[linkList](len(w.ids))
+	w.claimed, w.tiered, w.linksChanged = true, tiered, true
 	return true
 }
 
 // HasOverlay reports whether any protocol keeps links.
-func (w *World) HasOverlay() bool { return w.links != nil }
+func (w *World) HasOverlay() bool { return w.claimed }
 
 // Tiered reports whether the overlay has superpeers.
 func (w *World) Tiered() bool { return w.tiered }
@@ -58,12 +52,7 @@ func (w *World) Tiered() bool { return w.tiered }
 func (w *World) Role(p Peer) Role { return w.traits[p.Slot()].role }
 
 // Links returns a peer's links. The slice is valid until they next change.
-func (w *World) Links(p Peer) []Link {
-	if slot := p.Slot(); slot < len(w.links) {
-		return w.links[slot]
-	}
-	return nil
-}
+func (w *World) Links(p Peer) []Link { return w.links.of(p.Slot()) }
 
 // Card returns the link by which others would know p now.
 func (w *World) Card(p Peer) Link {
@@ -78,7 +67,7 @@ func (w *World) Open(l Link) bool { return l.state&hungUp == 0 && w.Alive(l.Peer
 func (w *World) Linked(p, other Peer) bool { return w.linkIndex(p, other) >= 0 }
 
 func (w *World) linkIndex(p, other Peer) int {
-	for i, l := range w.links[p.Slot()] {
+	for i, l := range w.Links(p) {
 		if l.Peer == other {
 			return i
 		}
@@ -99,9 +88,9 @@ func (n *Net) Connect(p, other Peer) bool {
 
 func (w *World) holdLink(p, other Peer) {
 	if i := w.linkIndex(p, other); i >= 0 {
-		w.links[p.Slot()][i] = w.Card(other)
+		w.Links(p)[i] = w.Card(other)
 	} else {
-		w.links[p.Slot()] = append(w.links[p.Slot()], w.Card(other))
+		w.links.add(p.Slot(), w.Card(other))
 	}
 }
 
@@ -120,15 +109,15 @@ func (w *World) HangUp(p, other Peer) {
 		return
 	}
 	if i := w.linkIndex(other, p); i >= 0 {
-		w.links[other.Slot()][i].state |= hungUp
+		w.Links(other)[i].state |= hungUp
 	}
 }
 
 func (w *World) dropLink(p, other Peer) {
 	if i := w.linkIndex(p, other); i >= 0 {
-		links := w.links[p.Slot()]
+		links := w.Links(p)
 		links[i] = links[len(links)-1]
-		w.links[p.Slot()] = links[:len(links)-1]
+		w.links.cut(p.Slot(), len(links)-1)
 		w.linksChanged = true
 	}
 }
@@ -141,10 +130,11 @@ func (n *Net) Tell(p Peer, l Link) bool {
 // Heartbeat sends a message over each of p's links and hangs up those that fail.
 // It returns how many did.
 func (n *Net) Heartbeat(p Peer) (failed int) {
-	links := n.w.links[p.Slot()]
+	links := n.w.Links(p)
 	for i := len(links) - 1; i >= 0; i-- {
 		if l := links[i]; !n.Tell(p, l) {
 			n.w.HangUp(p, l.Peer)
+			links = n.w.Links(p)
 			failed++
 		}
 	}
@@ -156,7 +146,7 @@ func (n *Net) Announce(p Peer, role Role) {
 	w := n.w
 	w.traits[p.Slot()].role = role
 	n.Heartbeat(p)
-	for _, l := range w.links[p.Slot()] {
+	for _, l := range w.Links(p) {
 		w.holdLink(l.Peer, p)
 	}
 }

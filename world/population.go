@@ -69,9 +69,9 @@ func (w *World) initPopulation() {
 	w.liveGauge = w.Gauge("peers_alive", "Live peers.")
 	w.services = make([]service, c.Types)
 	w.capacityCDF = capacityCDF(c.Population)
-	w.ids, w.live = make([]Peer, 0, c.Peers), make([]Peer, 0, c.Peers)
-	w.traits, w.listings = make([]traits, 0, c.Peers), make([]listing, 0, c.Peers)
-	w.positions, w.queues = make([]Position, 0, c.Peers), make([]queue, 0, c.Peers)
+	w.ids, w.live = Table[Peer](c.Peers)[:0], Table[Peer](c.Peers)[:0]
+	w.traits, w.listings = Table[traits](c.Peers)[:0], Table[listing](c.Peers)[:0]
+	w.positions, w.queues = Table[Position](c.Peers)[:0], Table[queue](c.Peers)[:0]
 	w.orderedIn = -1
 	for range c.Peers {
 		w.join(w.drawTraits())
@@ -116,8 +116,8 @@ func (w *World) join(t traits) Peer {
 	s.capacity += int(t.capacity)
 	w.placeInNetwork(p)
 	w.drawLifetime(p)
-	if w.links != nil {
-		w.links, w.linksChanged = Grow(w.links, p), true
+	if w.claimed {
+		w.links.lists, w.linksChanged = Grow(w.links.lists, p), true
 	}
 	for _, r := range w.protocols {
 		if joiner, ok := r.protocol.(Joiner); ok {
@@ -147,8 +147,8 @@ func (w *World) depart(p Peer, graceful bool) {
 	}
 	w.orphanQueue(p, graceful)
 	slot := p.Slot()
-	if w.links != nil {
-		w.links[slot] = w.links[slot][:0]
+	if w.claimed {
+		w.links.cut(slot, 0)
 		w.linksChanged = true
 	}
 	at, s := w.listings[slot], &w.services[w.Type(p)]
@@ -226,9 +226,13 @@ func (w *World) Contact(p Peer, r *Rand) Peer {
 	return w.live[len(w.live)-1]
 }
 
-// orderBlock is how many neighbouring slots are shuffled together. Their state
-// stays in the processor's cache while a large population takes its turns.
-const orderBlock = 1024
+// Up to fullShuffle slots, every order of turns is equally likely. A larger
+// population starts at a random slot and shuffles only within blocks, so that
+// the processor can read its state ahead. Slots have no bearing on links.
+const (
+	fullShuffle = 4096
+	smallBlock  = 8
+)
 
 // Order returns the live peers in this cycle's random order of turns, under
 // the same terms as Live. It is for use in Step.
@@ -240,6 +244,10 @@ func (w *World) Order() []Peer {
 	mix := Rand{w.orderSeed + uint64(w.cycle)}
 	r := &Rand{mix.Uint64()}
 	w.order, w.orderedIn = slices.Grow(w.order[:0], len(w.live)), w.cycle
+	orderBlock := fullShuffle
+	if len(w.ids) > fullShuffle {
+		orderBlock = smallBlock
+	}
 	blocks := (len(w.ids) + orderBlock - 1) / orderBlock
 	first := r.IntN(blocks)
 	for b := range blocks {

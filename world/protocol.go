@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"peerscope/internal/deepcopy"
+	"peerscope/internal/hugepage"
 )
 
 // Protocol is a set of rules that the peers follow. It may also implement
@@ -127,6 +128,13 @@ func Find[P any](w *World) (P, bool) {
 	}
 	var none P
 	return none, false
+}
+
+// Table is make for large per-peer state that is read at random, which it speeds up.
+func Table[T any](length int) []T {
+	table := make([]T, length)
+	hugepage.Advise(table)
+	return table
 }
 
 // Grow extends a slice of per-peer state with zero values until p's slot is in it.
