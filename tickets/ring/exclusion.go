@@ -45,7 +45,7 @@ func (n *Node) watchSuccessor(e *Env) {
 		n.abandon(e)
 		return
 	}
-	if a := &n.Attempt; a.Accusing && !a.decisive(e) && e.Now >= a.since+attemptLeases*e.Lease {
+	if a := &n.Attempt; a.Accusing && e.Now >= a.since+attemptLeases*e.Lease {
 		// Its fences may be all that ails the successor, and it holds up this member's offers.
 		n.trustUntil = e.Now + respiteLeases*e.Lease
 	}

@@ -49,34 +49,33 @@ func (n *Node) setL(e *Env, r *List[Peer]) {
 	}
 }
 
+// A witness that nobody can replace is kept for this many leases of silence:
+// the fault may pass, and fewer witnesses tolerate fewer.
+const graceLeases = 3
+
 // bestWitnesses prefers the predecessors that answer, then the present
-// witnesses that do, then spares. So observers fill the gaps of a small or damaged ring.
+// witnesses that do, then spares. So observers fill the gaps of a small or
+// damaged ring. The member itself comes last: its crash would cost it a witness too.
 func (n *Node) bestWitnesses(e *Env) (best List[ID]) {
-	limit := e.witnesses()
-	for _, p := range n.L.All() {
-		if l := n.link(p); e.Now < l.until {
-			best.add(l.seat, limit)
+	take := func(p Peer, heardSince float64) {
+		if l := n.link(p); p != n.Self && heardSince < l.until {
+			best.add(l.seat, e.witnesses())
 		}
 	}
-	allAnswer := best.Len() == n.L.Len()
+	for _, p := range n.L.All() {
+		take(p, e.Now)
+	}
 	for _, seat := range n.Record.Witnesses.All() {
-		if l := n.link(seat.Peer); e.Now < l.until {
-			best.add(l.seat, limit)
-		}
+		take(seat.Peer, e.Now)
 	}
 	for _, p := range n.spares.All() {
-		if l := n.link(p); e.Now < l.until {
-			best.add(l.seat, limit)
-		}
+		take(p, e.Now)
 	}
-	if allAnswer {
-		return best
-	}
-	// The silence may be ours, and fewer witnesses would tolerate fewer faults.
 	for _, seat := range n.Record.Witnesses.All() {
-		if l := n.link(seat.Peer); l.seat == seat {
-			best.add(seat, limit)
-		}
+		take(seat.Peer, e.Now-graceLeases*e.Lease)
+	}
+	if l := n.link(n.Self); l != nil && e.Now < l.until {
+		best.add(l.seat, e.witnesses())
 	}
 	return best
 }
@@ -112,7 +111,7 @@ func (n *Node) Recruit(e *Env, anyone func() Peer) {
 	}
 	missing := e.witnesses()
 	for i := range n.links {
-		if l := &n.links[i]; l.prompt(e) && !isSpare(l) {
+		if l := &n.links[i]; l.prompt(e) && !isSpare(l) && l.seat.Peer != n.Self {
 			missing--
 		}
 	}
@@ -126,7 +125,7 @@ func (n *Node) Recruit(e *Env, anyone func() Peer) {
 		}
 	}
 	for range missing - spares.Len() {
-		if p := anyone(); p != world.None && n.link(p) == nil {
+		if p := anyone(); p != world.None && p != n.Self && n.link(p) == nil {
 			spares.add(p, missing)
 		}
 	}
