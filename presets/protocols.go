@@ -2,6 +2,7 @@ package presets
 
 import (
 	"peerscope/chord"
+	"peerscope/colba"
 	"peerscope/dimexchange"
 	"peerscope/myconet"
 	"peerscope/tickets"
@@ -17,4 +18,5 @@ func init() {
 	world.Register(chord.Spec)
 	world.Register(tickets.Spec)
 	world.Register(vservers.Spec)
+	world.Register(colba.Spec)
 }
