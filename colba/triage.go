@@ -47,8 +47,8 @@ func (t *triage) shareAll() {
 	}
 }
 
-// settle concedes step by step until there is a plan. Each step waives a bound
-// or sheds traffic, so it ends at the latest with nothing left to plan.
+// settle concedes step by step until there is a plan. Shed traffic stays shed,
+// so it ends at the latest with nothing left to plan.
 func (t *triage) settle(floor bool) {
 	for {
 		loads := t.admittedLoads()
@@ -198,6 +198,12 @@ func (t *triage) concede(service int, loads []float64, needs [][]float64) {
 	if costliest >= 0 && !shed {
 		t.terms[costliest].Waived = true
 		return
+	}
+	if t.terms[victim].Admitted == 1 {
+		// The room that a new victim makes may save bounds given up before.
+		for i := range t.terms {
+			t.terms[i].Waived = t.terms[i].Admitted < 1
+		}
 	}
 	t.terms[victim].Waived = true
 	t.terms[victim].Admitted -= shedStep
