@@ -119,7 +119,7 @@ func TestCostlyMovesAreRarer(t *testing.T) {
 func TestTriageSavesBoundsThatAPoolLoses(t *testing.T) {
 	for load, mostDropped := range map[string]float64{"0.8": 0.001, "1": 0.3, "1.5": 0.6} {
 		w := worldtest.Run(t, scenario(t, "colba", "cycles=200", "load="+load))
-		met, pooled := worldtest.Value(t, w, "colba_slo_met"), worldtest.Value(t, w, "colba_microservice_slo_met")
+		met, pooled := worldtest.Value(t, w, "colba_slo_met"), worldtest.Value(t, w, "colba_pool_slo_met")
 		if dropped := worldtest.Value(t, w, "colba_dropped"); met <= pooled || dropped > mostDropped {
 			t.Errorf("at load %s, %.2f of bounds met against the pool's %.2f, and %.3f dropped", load, met, pooled, dropped)
 		}

@@ -27,7 +27,7 @@ func (m *rateMeter) update() {
 	if m.cycles == 0 {
 		return
 	}
-	weight := min(0.04*float64(m.cycles), 0.4)
+	weight := min(0.025*float64(m.cycles), 0.25)
 	if m.off(3) {
 		weight = 1
 	}

@@ -57,20 +57,29 @@ type metrics struct {
 }
 
 // MetricPrefix begins the names of the metrics of a policy that runs beside the chosen one.
-func MetricPrefix(policy string) string { return "colba_" + policy + "_" }
+func MetricPrefix(policy string) string {
+	if policy == MicroserviceOriented {
+		policy = "pool"
+	}
+	return "colba_" + policy + "_"
+}
 
 func (d *deployment) addMetrics() {
 	w, prefix, under := d.sys.w, "colba_", ""
-	if d.policy != d.sys.settings.Policy {
-		prefix, under = MetricPrefix(d.policy), " Under the "+d.policy+" policy."
+	chosen := d.policy == d.sys.settings.Policy
+	if !chosen {
+		prefix, under = MetricPrefix(d.policy), "Under the "+d.policy+" policy: "
 	}
-	d.met = w.Mean(prefix+"slo_met", "Share of chains whose recent mean response is below their bound, with at most 1% of requests dropped."+under)
-	d.response = w.Mean(prefix+"response_mean", "Mean cycles that a finished request took through its chain."+under)
-	d.predicted = w.Mean(prefix+"response_predicted", "The same by the M/G/1 model, over the chains that it calls stable."+under)
-	d.dropped = w.Mean(prefix+"dropped", "Share of requests turned away or lost."+under)
-	d.moves = w.Counter(prefix+"moves", "Instances moved from one chain to another."+under)
-	d.steps = w.Counter(prefix+"steps", "Requests routed to an instance."+under)
-	d.net = w.Net(prefix+"msgs", "Messages per peer per cycle that carry requests along chains."+under)
+	d.met = w.Mean(prefix+"slo_met", under+"Share of chains whose recent mean response is below their bound, with at most 1% of requests dropped.")
+	d.response = w.Mean(prefix+"response_mean", under+"Mean cycles that a finished request took through its chain.")
+	d.dropped = w.Mean(prefix+"dropped", under+"Share of requests turned away or lost.")
+	d.net = w.Net(prefix+"msgs", under+"Messages per peer per cycle that carry requests along chains.")
+	d.predicted, d.moves, d.steps = &world.Mean{}, &world.Counter{}, &world.Counter{} // a baseline's go unreported
+	if chosen {
+		d.predicted = w.Mean("colba_response_predicted", "Mean response by the M/G/1 model, over the chains that it calls stable.")
+		d.moves = w.Counter("colba_moves", "Instances moved from one chain to another.")
+		d.steps = w.Counter("colba_steps", "Requests routed to an instance.")
+	}
 }
 
 // measure closes the cycle's tallies.

@@ -59,7 +59,7 @@ const (
 	MaxChains   = 64
 	MaxSurge    = 10
 	MinBound    = 0.01
-	maxBound    = 1e6
+	MaxBound    = 1e6
 	maxServices = 255
 	minTime     = 0.01
 	// maxCycleSteps bounds the requests' memory, at about 3 GB.
@@ -177,7 +177,7 @@ func findChain(chains []alloc.Chain, name string) (int, error) {
 
 var actions = []world.Action{
 	{Name: "surge", Help: "Give the chain named `key` `value` times its usual traffic.", Check: checkChainEvent(0, MaxSurge)},
-	{Name: "bound", Help: "Set the worst response of the chain named `key` to `value`.", Check: checkChainEvent(MinBound, maxBound)},
+	{Name: "bound", Help: "Set the worst response of the chain named `key` to `value`.", Check: checkChainEvent(MinBound, MaxBound)},
 }
 
 func checkChainEvent(low, high float64) func(*world.Scenario, world.Event) error {

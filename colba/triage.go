@@ -12,6 +12,9 @@ const (
 	effort = 0.002
 	// busiest is the utilization at which a chain without a bound is kept.
 	busiest = 0.93
+	// Shedding starts above one utilization and stops below another, or noise
+	// would start and stop it by turns.
+	startShedding, stopShedding = 0.95, 0.92
 	// caution tightens the bounds still defended once one is given up. They would
 	// otherwise be met so narrowly that noise breaks them.
 	caution  = 0.9
@@ -29,6 +32,7 @@ type triage struct {
 	earlier   []terms // under the last plan
 	shared    []bool  // by service
 	conceding bool
+	capacity  float64 // the utilization above which a service is overloaded
 
 	// The bargain is among the parties: the chains with steps at divided services.
 	bargain  alloc.Problem
@@ -38,7 +42,11 @@ type triage struct {
 }
 
 func newTriage(p *alloc.Problem, earlier []terms) *triage {
-	return &triage{Problem: p, earlier: earlier, terms: slices.Repeat([]Terms{{Admitted: 1}}, len(p.Chains)), shared: make([]bool, len(p.Services))}
+	capacity := startShedding
+	if slices.ContainsFunc(earlier, func(t terms) bool { return t.Waived && t.Admitted < 1 }) {
+		capacity = stopShedding
+	}
+	return &triage{Problem: p, capacity: capacity, earlier: earlier, terms: slices.Repeat([]Terms{{Admitted: 1}}, len(p.Chains)), shared: make([]bool, len(p.Services))}
 }
 
 func (t *triage) shareAll() {
@@ -210,7 +218,7 @@ func (t *triage) concede(service int, loads []float64, needs [][]float64) {
 }
 
 func (t *triage) overloaded(service int, loads []float64) bool {
-	return loads[service] > busiest*float64(t.Services[service].Instances)
+	return loads[service] > t.capacity*float64(t.Services[service].Instances)
 }
 
 // relief is the work that a chain brings, weighted towards the busiest services.

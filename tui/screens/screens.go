@@ -3,6 +3,7 @@ package screens
 
 import (
 	"peerscope/tui/screen"
+	"peerscope/tui/screens/chains"
 	"peerscope/tui/screens/clusters"
 	"peerscope/tui/screens/ring"
 	"peerscope/tui/screens/tickets"
@@ -23,5 +24,6 @@ func All() []screen.Screen {
 		// 5 Servers
 
 		// 6 Chains
+		chains.Screen,
 	}
 }

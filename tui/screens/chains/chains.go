@@ -1,0 +1,164 @@
+// Package chains is the screen of COLBA: request chains drawn through their
+// services, the instances that each holds, and its response against its bound.
+package chains
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"peerscope/colba"
+	"peerscope/tui/draw"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+// Screen is the Chains tab.
+var Screen = screen.Define(
+	screen.Info{
+		Name: "Chains", Protocol: "colba", Pane: screen.DefinePane("colba", captureAll, drawPane),
+		About: "Request chains bargain for each service's instances. Surge one with ] or tighten its bound with {, and watch the others give way.",
+	},
+	capture,
+	func() screen.View[int, snapshot] { return &view{} },
+)
+
+type snapshot struct {
+	colba.State               // of the chosen policy
+	policies    []colba.State // the chosen one first
+	history     []colba.Sample
+	charted     int // the chain that history belongs to
+	past        screen.Past
+	floor       bool
+}
+
+func capture(w *world.World, chain int) snapshot {
+	sys, _ := world.Find[*colba.System](w)
+	s := captureAll(w)
+	s.charted = min(chain, len(s.Chains)-1)
+	s.history = sys.History(s.charted)
+	s.floor = w.Settings().Table("colba").(*colba.Settings).Rounding == "floor"
+	return s
+}
+
+// hue gives a chain its colour. The slides name theirs after colours.
+func (s *snapshot) hue(chain int) draw.Style {
+	named := map[string]draw.Style{"red": draw.Bad, "green": draw.Good, "blue": draw.Accent}
+	return cmp.Or(named[s.Chains[chain].Name], draw.Hue(chain))
+}
+
+// series returns the recent values of a metric of the i-th policy.
+func (s *snapshot) series(i int, metric string) []float64 {
+	if i == 0 {
+		return s.past.Series("colba_" + metric)
+	}
+	return s.past.Series(colba.MetricPrefix(s.policies[i].Policy) + metric)
+}
+
+type view struct {
+	cursor draw.Cursor
+	page   int // what a small terminal shows under the map
+	roomy  bool
+}
+
+func (v *view) Query() int { return v.cursor.Index }
+
+func (v *view) Draw(c draw.Canvas, s *snapshot) {
+	v.cursor.Move(0, len(s.Chains))
+	lanes := min(len(s.Chains), 10)
+	if v.roomy = c.W >= 110 && c.H >= 2*lanes+18; !v.roomy {
+		rows := c.Rows(min(lanes+3, c.H/2+1), draw.Flex(1))
+		v.drawMap(rows[0], s)
+		v.drawPage(rows[1], s)
+		return
+	}
+	const frames, header, chart = 2, 1, 11
+	tables := lanes + frames + header
+	mapHeight := lanes + frames + header
+	if tall := 2*lanes + frames + 4; c.H >= tall+tables+chart-2 {
+		mapHeight = tall
+	}
+	rows := c.Rows(mapHeight, tables, draw.Flex(1))
+	v.drawMap(rows[0], s)
+	side := min(max(c.W*3/8, 46), 70)
+	middle, bottom := rows[1].Cols(draw.Flex(1), side), rows[2].Cols(draw.Flex(1), side)
+	v.drawResponses(middle[0].Pane("Response against the bound", "━ measured  ◆ predicted  ┃ bound"), s)
+	v.drawMatrix(middle[1], s)
+	drawChart(bottom[0], s)
+	drawPolicies(bottom[1], s)
+}
+
+const pages = 4
+
+func (v *view) drawPage(c draw.Canvas, s *snapshot) {
+	switch v.page {
+	case 0:
+		rest := v.drawResponses(c.Inset(1, 0), s)
+		drawScore(rest.Row(rest.H-1), s)
+	case 1:
+		drawChart(c, s)
+	case 2:
+		drawPolicies(c, s)
+	default:
+		v.drawMatrix(c, s)
+	}
+}
+
+func (v *view) Keys(s *snapshot) []screen.Key {
+	var chain colba.ChainState
+	if v.cursor.Index < len(s.Chains) {
+		chain = s.Chains[v.cursor.Index]
+	}
+	change := func(ui screen.UI, what string, value, low, high float64) {
+		ui.Send(world.Event{Do: what, Key: chain.Name, Value: min(max(math.Round(100*value)/100, low), high)})
+	}
+	return append(screen.CursorKeys(&v.cursor, len(s.Chains), "chain"),
+		screen.Key{Names: "[ ]", Label: "surge", Help: "Give the selected chain less or more traffic", Do: func(ui screen.UI, which int) {
+			change(ui, "surge", chain.Surge+0.2*float64(screen.Sign(which)), 0, colba.MaxSurge)
+		}},
+		screen.Key{Names: "{ }", Label: "bound", Help: "Tighten or loosen the selected chain's bound", Do: func(ui screen.UI, which int) {
+			change(ui, "bound", chain.Bound*math.Pow(1.25, float64(screen.Sign(which))), 5*colba.MinBound, colba.MaxBound)
+		}},
+		screen.Key{Names: "f", Label: "floor", Help: "Switch between searching for whole instances and the slides' rounding down", Do: func(ui screen.UI, _ int) {
+			rounding := "floor"
+			if s.floor {
+				rounding = "search"
+			}
+			ui.Send(world.Event{Do: "set", Key: "colba.rounding", Value: rounding})
+		}},
+		screen.Key{Names: "v", Label: "view", Help: "On a small terminal, show the responses, the chart, the policies or the matrix", Off: v.roomy, Do: func(screen.UI, int) {
+			v.page = (v.page + 1) % pages
+		}},
+	)
+}
+
+func captureAll(w *world.World) snapshot {
+	sys, _ := world.Find[*colba.System](w)
+	s := snapshot{policies: sys.States(), past: screen.Recent(w, colba.HistoryCycles)}
+	s.State = s.policies[0]
+	return s
+}
+
+func drawPane(c draw.Canvas, s *snapshot) {
+	c = c.Pane("Chains", metText(s.State))
+	if len(s.Chains) > c.H && len(s.Chains) <= 2*c.H && c.W >= 36 {
+		halves := c.Cols(draw.Flex(1), 1, draw.Flex(1))
+		drawBrief(halves[0], s, 0, c.H)
+		drawBrief(halves[2], s, c.H, len(s.Chains))
+		return
+	}
+	if c.H > len(s.Chains) {
+		c.Text(0, 0, draw.Muted, "mean response against its bound ┃")
+		c = c.Below(1)
+	}
+	if c = drawBrief(c, s, 0, len(s.Chains)).Below(1); c.H > 1 {
+		drawShares(c, s)
+	}
+	if c = c.Below(len(s.Services) + 2); c.H > 6 {
+		var series []draw.Series
+		for i, policy := range slices.Backward(s.policies) {
+			series = append(series, draw.Series{Name: policyNames[policy.Policy], Style: draw.Hue(i), Values: s.series(i, "response_mean")})
+		}
+		c.Heading("Mean response of all requests").Chart(s.past.Chart(series...))
+	}
+}

@@ -1,0 +1,37 @@
+package chains_test
+
+import (
+	"strings"
+	"testing"
+
+	"peerscope/tui/tuitest"
+)
+
+func open(t *testing.T, preset string, settings ...string) *tuitest.UI {
+	ui := tuitest.Start(t, preset, settings...)
+	for tabs := 0; !strings.Contains(ui.Text(), "Chains through their services") && tabs < 12; tabs++ {
+		ui.Press("tab")
+	}
+	return ui.Shows("Chains through their services")
+}
+
+func steps(n int) string { return strings.TrimSpace(strings.Repeat("n ", n)) }
+
+func TestSurgeMovesInstances(t *testing.T) {
+	ui := open(t, "colba-slides").Shows("red", "blue", "green")
+	ui.Press("] ] ] ]").Shows("×1.8").Press(steps(11)).Shows("▲2", "▼2")
+	ui.Resize(160, 48).Shows("Allocation", "Mean response of red", "shared pool")
+}
+
+func TestAnImpossibleBoundIsGivenUp(t *testing.T) {
+	open(t, "colba").Press("end { { { { { {").Press(steps(12)).Shows("0.53", "given up")
+}
+
+func TestSmallTerminalsTurnPages(t *testing.T) {
+	open(t, "colba").Press("n down v").Shows("Mean response of c2").Press("v").Shows("Policies").
+		Press("v").Shows("Allocation").Press("f").Shows("rounded down")
+}
+
+func TestManyChainsScroll(t *testing.T) {
+	open(t, "colba", "types=60", "peers=600").Press("n end").Shows("c63", "BB")
+}
