@@ -123,7 +123,7 @@ func spell(setting world.Setting) string {
 }
 
 func isWord(text string) bool {
-	return text != "" && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_-") == ""
+	return text != "" && strings.Trim(strings.ToLower(text), "abcdefghijklmnopqrstuvwxyz0123456789_-./") == ""
 }
 
 // Keys returns the varied keys.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -28,6 +29,20 @@ func New(columns ...string) *Table { return &Table{Columns: columns} }
 
 // Add appends a row.
 func (t *Table) Add(cells ...any) { t.Rows = append(t.Rows, cells) }
+
+// DropIfEmpty removes each of the named columns in which no row has a value.
+func (t *Table) DropIfEmpty(columns ...string) {
+	for _, name := range columns {
+		c := slices.Index(t.Columns, name)
+		if slices.ContainsFunc(t.Rows, func(row []any) bool { return !missing(row[c]) && row[c] != "" }) {
+			continue
+		}
+		t.Columns = slices.Delete(t.Columns, c, c+1)
+		for i, row := range t.Rows {
+			t.Rows[i] = slices.Delete(row, c, c+1)
+		}
+	}
+}
 
 // WriteText writes the table for a terminal, with numbers rounded and on the right.
 func (t *Table) WriteText(w io.Writer) error { return t.WriteWrapped(w, Unlimited) }

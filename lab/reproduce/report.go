@@ -62,6 +62,9 @@ func (r *Report) experiments() []*experiment {
 		}
 		e.table.Add(row.Case, row.Metric, row.Published, row.Measured, twoDigits(row.Deviation), mark)
 	}
+	for _, e := range all {
+		e.table.DropIfEmpty("published", "deviation", "")
+	}
 	return all
 }
 

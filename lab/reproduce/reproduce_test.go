@@ -16,6 +16,7 @@ func sampleReports(t *testing.T) []*Report {
 	sample := Paper{"sample", "A made-up paper", func(_ context.Context, r *Report) error {
 		r.Add("Table 1", "small", "hops", 2, 1, 2, 3)
 		r.Add("Table 1", "large", "hops", None, 5, None).Notef("not in the paper")
+		r.Add("Ours", "small", "rings", None, 1)
 		r.Findf("We used %d seeds.", Scale(r, 20, 3))
 		r.Figure("hops", "Hops", "peers", "hops").Add("ring", figure.Line).Add(1, 2, 3)
 		return nil
@@ -35,6 +36,10 @@ case   metric  published  measured  deviation
 small  hops            2         2          1
 large  hops            -         5          -  [1]
 [1] exists in 1 of 2 runs; not in the paper
+
+Ours
+case   metric  measured
+small  rings          1
 
 We used 3 seeds.
 `
