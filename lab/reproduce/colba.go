@@ -40,7 +40,7 @@ func colbaBaselines(ctx context.Context, r *Report) error {
 	met := r.Figure("bounds-met", "Bounds met", "load", "share of chains")
 	mean := r.Figure("mean-response", "Mean response of finished requests", "load", "cycles")
 	met.Y.Max, mean.Y.Max = 1.05, 8
-	mean.Caption = "Above a load of 0.9 COLBA turns requests away, so its mean there is over fewer of them."
+	mean.Caption = "From a load of about 0.92 COLBA turns requests away, so its mean there is over fewer of them."
 	for _, policy := range colbaPolicies {
 		met.Add(policy.name, figure.Line)
 		mean.Add(policy.name, figure.Line)

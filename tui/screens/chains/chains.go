@@ -94,6 +94,9 @@ func (v *view) drawPage(c draw.Canvas, s *snapshot) {
 	switch v.page {
 	case 0:
 		rest := v.drawResponses(c.Inset(1, 0), s)
+		if rest.H > 8 {
+			drawChart(c.Sub(0, c.H-rest.H, c.W, rest.H-1), s)
+		}
 		drawScore(rest.Row(rest.H-1), s)
 	case 1:
 		drawChart(c, s)

@@ -1,6 +1,7 @@
 package chains_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,7 +20,12 @@ func steps(n int) string { return strings.TrimSpace(strings.Repeat("n ", n)) }
 
 func TestSurgeMovesInstances(t *testing.T) {
 	ui := open(t, "colba-slides").Shows("red", "blue", "green")
-	ui.Press("] ] ] ]").Shows("×1.8").Press(steps(11)).Shows("▲2", "▼2")
+	ui.Press("] ] ] ]").Shows("×1.8").Press(steps(11))
+	for _, lane := range []string{`red .*\d▲\d`, `blue .*\d▼\d`} {
+		if !regexp.MustCompile(lane).MatchString(ui.Text()) {
+			t.Errorf("no %s in\n%s", lane, ui.Text())
+		}
+	}
 	ui.Resize(160, 48).Shows("Allocation", "Mean response of red", "shared pool")
 }
 
