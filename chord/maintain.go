@@ -13,9 +13,7 @@ func (r *Ring) round(address int32, p world.Peer) {
 		r.enter(address, p)
 		return
 	}
-	if period := r.settings.StabilizePeriod; period > 1 {
-		n.due = int32(r.w.Cycle() + period - period/2 + r.rand.IntN(period/2*2+1))
-	}
+	n.due = int32(r.w.Cycle() + r.pause())
 	r.stabilize(address)
 	if r.wantsToProbe(n) {
 		r.startProbe(address)
@@ -26,6 +24,15 @@ func (r *Ring) round(address int32, p world.Peer) {
 			n.nextFinger = 0
 		}
 	}
+}
+
+// pause returns the cycles until a node's next round: the period, give or take a half.
+func (r *Ring) pause() int {
+	period := r.settings.StabilizePeriod
+	if period == 1 {
+		return 1
+	}
+	return period - period/2 + r.rand.IntN(period/2*2+1)
 }
 
 // stabilize is Zave's rule. It differs from the published ones in that a node

@@ -45,11 +45,8 @@ func (r *Ring) place(address int32, p world.Peer) bool {
 	self, n := refTo(r.freeID(), address), &r.nodes[address]
 	*n = node{
 		id: self.id(), peer: p, successor: self, predecessor: self, version: n.version + 1, tip: noTip,
-		due:        int32(r.w.Cycle() + 1 + r.rand.IntN(r.settings.StabilizePeriod)),
+		due:        int32(r.w.Cycle() + r.rand.IntN(r.settings.StabilizePeriod)),
 		nextFinger: uint8(r.w.Cycle() % len(r.fingers)),
-	}
-	if r.settings.StabilizePeriod <= 1 {
-		n.due = 0
 	}
 	for _, level := range r.fingers {
 		level[address] = self

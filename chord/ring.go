@@ -108,14 +108,15 @@ func (r *Ring) Step() {
 }
 
 func (r *Ring) runRounds() {
-	warmed := -1
+	// A round that is further off than any period allows was set under a longer one.
+	now, furthest, warmed := r.w.Cycle(), r.w.Cycle()+2*r.settings.StabilizePeriod, -1
 	for _, p := range r.w.Order() {
 		if block := p.Slot() / warmBlock; block != warmed {
 			r.warmRounds(block)
 			warmed = block
 		}
 		for address, end := r.addresses(p); address < end; address++ {
-			if int(r.nodes[address].due) <= r.w.Cycle() {
+			if due := int(r.nodes[address].due); due <= now || due > furthest {
 				r.round(address, p)
 			}
 		}

@@ -153,6 +153,14 @@ func TestAFullCircleMakesNewcomersWait(t *testing.T) {
 	}
 }
 
+func TestAShorterPeriodTakesEffectAtOnce(t *testing.T) {
+	w, _ := start(t, "peers=50", "chord.stabilize_period=1000")
+	worldtest.Do(t, w, world.Event{Do: "kill", Fraction: 0.2})
+	worldtest.Do(t, w, world.Event{Do: "set", Key: "chord.stabilize_period", Value: 1})
+	worldtest.Step(t, w, 3)
+	expect(t, w, "chord_correct", 1, 1)
+}
+
 func TestConforms(t *testing.T) {
 	for _, settings := range []string{
 		"peers=1", "peers=60 churn.rate=0.05", "peers=20 chord.bits=6 chord.virtual_nodes=3 chord.routing=recursive",

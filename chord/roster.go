@@ -10,11 +10,11 @@ import (
 // roster is the observer's list of live nodes. No node routes by it. Changes
 // wait until settle, which then costs one pass however many there were.
 type roster struct {
-	members   []ref // ascending
-	arcStarts []ID  // by address: the true predecessor's identifier
-	count     int
-	changes   map[ID]int32 // to the address that has the identifier now, or vacant
-	spare     []ref
+	members       []ref // ascending
+	arcStarts     []ID  // by address: the true predecessor's identifier
+	count         int
+	changes       map[ID]int32 // to the address that has the identifier now, or vacant
+	spare, sorted []ref        // scratch
 }
 
 const vacant = -1
@@ -44,10 +44,10 @@ func (ro *roster) has(id ID) bool {
 }
 
 func (ro *roster) settle() {
-	if ro.changes == nil {
+	if len(ro.changes) == 0 {
 		return
 	}
-	changes := make([]ref, 0, len(ro.changes))
+	changes := ro.sorted[:0]
 	for id, address := range ro.changes {
 		changes = append(changes, refTo(id, address))
 	}
@@ -63,7 +63,10 @@ func (ro *roster) settle() {
 			merged = append(merged, change)
 		}
 	}
-	ro.members, ro.spare, ro.changes = append(merged, rest...), ro.members[:0], nil
+	ro.members, ro.spare, ro.sorted = append(merged, rest...), ro.members[:0], changes[:0]
+	if clear(ro.changes); len(changes) > ro.count/8+64 { // a rare flood is not worth keeping room for
+		ro.changes, ro.sorted = nil, nil
+	}
 	if ro.count > 0 {
 		previous := ro.members[ro.count-1].id()
 		for _, member := range ro.members {

@@ -89,8 +89,17 @@ func (r *Ring) syncKeys(address int32, successor ref) {
 	if lost := s.release(s.pack(successor.index, outOfReach)); lost > 0 {
 		r.w.Violate("chord", "%v dropped the last copy of %d keys", next.peer, lost)
 	}
-	s.held[successor.index] = slices.DeleteFunc(s.held[successor.index], outOfReach)
+	s.held[successor.index] = trimmed(slices.DeleteFunc(s.held[successor.index], outOfReach))
 	n.unsyncedAhead, next.unsyncedBehind = false, false
+}
+
+// trimmed frees the room that a crowd of keys has left behind on its way through.
+func trimmed(keys []key) []key {
+	const slack = 64
+	if cap(keys) > 4*len(keys)+slack {
+		return slices.Clone(keys)
+	}
+	return keys
 }
 
 // extendReach derives a node's reaches from its predecessor's, and returns the last.
@@ -127,10 +136,8 @@ func (r *Ring) receive(address int32, keys []key) {
 	s := &r.store
 	held, had, place := s.held[address], len(s.held[address]), 0
 	for _, k := range keys {
-		for place < had && held[place] < k {
-			place++
-		}
-		if place == had || held[place] != k {
+		skipped, present := slices.BinarySearch(held[place:had], k)
+		if place += skipped; !present {
 			held = append(held, k)
 			if s.copies[k]++; s.copies[k] == 1 {
 				s.missing--

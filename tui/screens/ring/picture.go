@@ -92,19 +92,26 @@ func (p picture) drawLink(n chord.Node, style draw.Style) {
 	}
 }
 
-// drawNodes marks every node of a sparse ring, and those of a dense one whose
-// faults are few enough to point out.
+// drawNodes marks every node of a sparse ring. On a dense one it marks the
+// faults, or as many of them as leave the ring in sight.
 func (p picture) drawNodes() {
 	var counts [len(looks)]int
 	for _, n := range p.nodes {
 		counts[n.Successor.Verdict]++
 	}
 	for verdict, look := range looks {
-		if !p.sparse && (verdict == int(chord.Right) || float64(counts[verdict]) > p.Radius/2) {
-			continue
+		every, seen := 1, 0
+		if !p.sparse {
+			if verdict == int(chord.Right) {
+				continue
+			}
+			every += counts[verdict] / (1 + int(p.Radius/2))
 		}
 		for _, n := range p.nodes {
-			if n.Successor.Verdict == chord.Verdict(verdict) {
+			if n.Successor.Verdict != chord.Verdict(verdict) {
+				continue
+			}
+			if seen++; seen%every == 0 {
 				p.Plotter.Mark(p.place(n.ID, n.Track), look.style, look.glyph)
 			}
 		}
