@@ -29,7 +29,7 @@ func (b *Balancer) violate(format string, args ...any) { b.w.Violate("vservers",
 
 func (b *Balancer) auditHost(p world.Peer) {
 	var load int64
-	for i := range b.serversOf(p) {
+	for _, i := range b.serversOf(p) {
 		if s := b.server(i); s.host != p {
 			b.violate("%v lists server %x, whose host is %v", p, b.id(i), s.host)
 			return

@@ -16,6 +16,7 @@ type circle[T any] struct {
 	chains []int32    // the first point of each equal arc of the circle
 	shift  uint8      // turns an identifier into its arc
 	free   []int32
+	warmed chord.ID // keeps the compiler from dropping warm's reads
 }
 
 type point[T any] struct {
@@ -88,6 +89,27 @@ func (c *circle[T]) remove(i int32) {
 	}
 }
 
+// warm reads the first points that lookups of the keys will need. These reads
+// do not depend on each other, so a large circle's cache misses overlap.
+func (c *circle[T]) warm(keys []chord.ID) {
+	var sum chord.ID
+	for _, key := range keys {
+		arc := int(key >> c.shift)
+		first := &c.points[c.chains[arc]]
+		sum += c.points[first.next].id + c.points[c.chains[(arc+1)&(len(c.chains)-1)]].id
+	}
+	c.warmed = sum
+}
+
+// warmArcs is warm for a walk along the circle.
+func (c *circle[T]) warmArcs(first, last int) {
+	var sum chord.ID
+	for _, i := range c.chains[first:max(first, min(last+1, first+64))] {
+		sum += c.points[c.points[i].next].id
+	}
+	c.warmed = sum
+}
+
 // successor returns the first point at or after key, or none if there is no point.
 func (c *circle[T]) successor(key chord.ID) int32 {
 	arc := int(key >> c.shift)
@@ -122,6 +144,7 @@ func (c *circle[T]) after(i int32) int32 {
 // within visits the points of the arc (from, to] clockwise.
 func (c *circle[T]) within(from, to chord.ID) iter.Seq[*point[T]] {
 	return func(yield func(*point[T]) bool) {
+		c.warmArcs(int(from>>c.shift), int(to>>c.shift))
 		i := c.successor(from + 1)
 		for range c.len() {
 			if !c.points[i].id.Within(from, to) || !yield(&c.points[i]) {

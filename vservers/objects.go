@@ -42,15 +42,44 @@ func (b *Balancer) turnOverObjects() {
 		return
 	}
 	r := b.objectRand
-	for range r.Poisson(float64(len(b.objects.points)-1) / b.settings.Lifetime) {
-		i := int32(1 + r.IntN(len(b.objects.points)-1))
+	for left := r.Poisson(float64(len(b.objects.points)-1) / b.settings.Lifetime); left > 0; left -= batch {
+		b.expire(min(left, batch))
+	}
+	for left := r.Poisson(b.arrivalRate()); left > 0; left -= batch {
+		b.arrive(min(left, batch))
+	}
+}
+
+// batch is how many objects are looked up together.
+const batch = 64
+
+// expire empties n random places of the pool, some of which may be vacant already.
+func (b *Balancer) expire(n int) {
+	var places [batch]int32
+	var ids [batch]chord.ID
+	for k := range n {
+		places[k] = int32(1 + b.objectRand.IntN(len(b.objects.points)-1))
+		ids[k] = b.objects.points[places[k]].id
+	}
+	b.objects.warm(ids[:n])
+	b.servers.warm(ids[:n])
+	for _, i := range places[:n] {
 		if o := b.objects.points[i]; o.next != vacant {
 			b.objects.remove(i)
 			b.account(o.id, -1, -int64(o.value))
 		}
 	}
-	for range r.Poisson(b.arrivalRate()) {
-		b.addObject(chord.ID(r.Uint64()))
+}
+
+func (b *Balancer) arrive(n int) {
+	var ids [batch]chord.ID
+	for k := range n {
+		ids[k] = chord.ID(b.objectRand.Uint64())
+	}
+	b.objects.warm(ids[:n])
+	b.servers.warm(ids[:n])
+	for _, id := range ids[:n] {
+		b.addObject(id)
 	}
 }
 

@@ -90,14 +90,14 @@ func (b *Balancer) probeDomain(p world.Peer) {
 	if !b.wantsToSend(p) {
 		return
 	}
-	fall, inTime := b.fall(b.host(p)), 0.0
-	for _, neighbour := range b.fingers(p, b.settings.Probes) {
-		if delay := b.roundTrip(p, neighbour); delay > inTime && b.settings.Beta > 0 {
-			if fall.Survival(delay) < b.settings.Beta {
-				continue
-			}
-			inTime = delay
-		}
+	domain, farthest := b.fingers(p, b.settings.Probes), 0.0
+	for _, neighbour := range domain {
+		farthest = max(farthest, b.roundTrip(p, neighbour))
+	}
+	if fall, beta := b.fall(b.host(p)), b.settings.Beta; beta > 0 && fall.Survival(farthest) < beta {
+		domain = slices.DeleteFunc(domain, func(q world.Peer) bool { return fall.Survival(b.roundTrip(p, q)) < beta })
+	}
+	for _, neighbour := range domain {
 		if b.net.Send(p, neighbour) {
 			b.replies.Post(neighbour, p, b.reportOf(neighbour))
 		}
@@ -160,7 +160,7 @@ type holding struct {
 }
 
 func (b *Balancer) appendHoldings(list []holding, p world.Peer) []holding {
-	for i := range b.serversOf(p) {
+	for _, i := range b.serversOf(p) {
 		list = append(list, holding{index: i, id: b.id(i), load: b.server(i).load})
 	}
 	return list

@@ -1,9 +1,7 @@
 package vservers
 
 import (
-	"cmp"
-	"iter"
-	"math"
+	"math/bits"
 	"slices"
 
 	"peerscope/chord"
@@ -17,7 +15,6 @@ type server struct {
 	load    int64
 	objects int32
 	host    world.Peer
-	sibling int32 // the host's next server
 	movedIn int32 // the cycle of its last transfer, or 0
 }
 
@@ -25,7 +22,6 @@ type server struct {
 type host struct {
 	load     int64
 	arc      uint64 // in 2^-64 of the circle
-	first    int32
 	servers  int32
 	objects  int32
 	capacity uint8 // 0 in a free slot
@@ -40,12 +36,7 @@ func (b *Balancer) id(i int32) chord.ID     { return b.servers.points[i].id }
 // owner returns the peer that holds a key.
 func (b *Balancer) owner(key chord.ID) world.Peer { return b.server(b.servers.successor(key)).host }
 
-func (b *Balancer) serversOf(p world.Peer) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		for i := b.host(p).first; i != none && yield(i); i = b.server(i).sibling {
-		}
-	}
-}
+func (b *Balancer) serversOf(p world.Peer) []int32 { return b.hosted[p.Slot()] }
 
 // placeFirstServers gives every peer its servers at random identifiers.
 func (b *Balancer) placeFirstServers() {
@@ -58,9 +49,12 @@ func (b *Balancer) placeFirstServers() {
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	b.servers = newCircle[server](len(ids))
+	for _, p := range b.w.Live() {
+		b.host(p).capacity = uint8(b.w.Capacity(p))
+		b.hosted[p.Slot()] = make([]int32, 0, b.settings.Servers)
+	}
 	from := ids[len(ids)-1]
 	for i, id := range ids {
-		b.host(peers[i]).capacity = uint8(b.w.Capacity(peers[i]))
 		b.attach(b.servers.insert(id, server{from: from}), peers[i])
 		from = id
 	}
@@ -79,7 +73,7 @@ func (b *Balancer) burden(p world.Peer, objects int32, load int64) {
 
 func (b *Balancer) attach(i int32, p world.Peer) {
 	s, h := b.server(i), b.host(p)
-	s.host, s.sibling, h.first = p, h.first, i
+	s.host, b.hosted[p.Slot()] = p, append(b.serversOf(p), i)
 	h.servers++
 	h.arc += s.from.Distance(b.id(i))
 	b.burden(p, s.objects, s.load)
@@ -87,12 +81,13 @@ func (b *Balancer) attach(i int32, p world.Peer) {
 
 func (b *Balancer) detach(i int32) {
 	s := b.server(i)
-	h := b.host(s.host)
-	link := &h.first
-	for *link != i {
-		link = &b.server(*link).sibling
+	h, list := b.host(s.host), b.serversOf(s.host)
+	last := len(list) - 1
+	at := last
+	for list[at] != i {
+		at--
 	}
-	*link = s.sibling
+	list[at], b.hosted[s.host.Slot()] = list[last], list[:last]
 	h.servers--
 	h.arc -= s.from.Distance(b.id(i))
 	b.burden(s.host, -s.objects, -s.load)
@@ -143,7 +138,7 @@ func (b *Balancer) dissolve(i int32) int64 {
 
 // Join gives a newcomer its servers, each of which takes part of a range.
 func (b *Balancer) Join(p world.Peer) {
-	b.hosts = world.Grow(b.hosts, p)
+	b.hosts, b.hosted = world.Grow(b.hosts, p), world.Grow(b.hosted, p)
 	b.host(p).capacity = uint8(b.w.Capacity(p))
 	if len(b.w.Live()) == 1 {
 		// The objects' publishers store them again with the first peer to return.
@@ -168,23 +163,21 @@ func (b *Balancer) Join(p world.Peer) {
 // Leave gives a leaver's ranges to their successors. After a crash these restore
 // the objects from replicas, which moves as much as a graceful hand-over.
 func (b *Balancer) Leave(p world.Peer, _ bool) {
-	h := b.host(p)
-	for h.first != none {
+	for _, i := range slices.Backward(b.serversOf(p)) {
 		if b.servers.len() == 1 {
-			b.bequeathCircle(p)
-		} else if adopter := b.adopter(h.first); adopter != world.None {
-			b.churned += b.server(h.first).load
-			b.rehost(h.first, adopter)
+			b.bequeathCircle(i, p)
+		} else if adopter := b.adopter(i); adopter != world.None {
+			b.churned += b.server(i).load
+			b.rehost(i, adopter)
 		} else {
-			b.churned += b.dissolve(h.first)
+			b.churned += b.dissolve(i)
 		}
 	}
-	*h = host{}
+	*b.host(p) = host{}
 }
 
 // bequeathCircle passes on the last server, or leaves it without a host if p is the last peer.
-func (b *Balancer) bequeathCircle(p world.Peer) {
-	last := b.host(p).first
+func (b *Balancer) bequeathCircle(last int32, p world.Peer) {
 	b.detach(last)
 	if heir := b.w.Contact(p, b.rand); heir != world.None {
 		b.attach(last, heir)
@@ -194,14 +187,16 @@ func (b *Balancer) bequeathCircle(p world.Peer) {
 // fingers returns up to n different neighbours of p from its servers' finger
 // tables. The result lasts until the next call.
 func (b *Balancer) fingers(p world.Peer, n int) []world.Peer {
-	b.neighbours = b.neighbours[:0]
-	first, distinct := b.host(p).first, 1+int(math.Log2(float64(b.servers.len())))
-	for i := first; n > 0 && first != none; n-- {
-		finger := b.owner(b.id(i) + 1<<63>>b.rand.IntN(distinct))
-		if finger != p && !slices.Contains(b.neighbours, finger) {
+	b.neighbours, b.keys = b.neighbours[:0], b.keys[:0]
+	own, distinct := b.serversOf(p), bits.Len(uint(b.servers.len()))
+	for len(b.keys) < n && len(own) > 0 {
+		b.keys = append(b.keys, b.id(own[b.rand.IntN(len(own))])+1<<63>>b.rand.IntN(distinct))
+	}
+	b.servers.warm(b.keys)
+	for _, key := range b.keys {
+		if finger := b.owner(key); finger != p && !slices.Contains(b.neighbours, finger) {
 			b.neighbours = append(b.neighbours, finger)
 		}
-		i = cmp.Or(b.server(i).sibling, first)
 	}
 	return b.neighbours
 }

@@ -15,6 +15,7 @@ package vservers
 import (
 	"math"
 
+	"peerscope/chord"
 	"peerscope/world"
 )
 
@@ -32,8 +33,9 @@ type Balancer struct {
 
 	objects circle[int32] // the value is the weight
 	servers circle[server]
-	hosts   []host // by slot
-	weight  int64  // of all objects
+	hosts   []host    // by slot
+	hosted  [][]int32 // each peer's servers, by slot
+	weight  int64     // of all objects
 	// perCapacity is the weight that fills one unit of capacity.
 	perCapacity float64
 	alarm       float64 // the utilization whose crossing wakes a peer
@@ -53,6 +55,7 @@ type Balancer struct {
 // scratch holds buffers that mean nothing between calls.
 type scratch struct {
 	neighbours []world.Peer
+	keys       []chord.ID
 	round      []report
 	held, pool []holding
 	highest    []float64
@@ -65,6 +68,7 @@ func newBalancer(w *world.World, s *Settings) *Balancer {
 		rand: w.Stream("vservers"), objectRand: w.Stream("vservers objects"), idRand: w.Stream("vservers ids"),
 		alarm:       never,
 		hosts:       make([]host, w.Slots()),
+		hosted:      make([][]int32, w.Slots()),
 		directories: make([]directory, (len(w.Live())+peersPerDirectory-1)/peersPerDirectory),
 	}
 	b.replies, b.newOrders = world.NewMailbox[report](b.net), world.NewMailbox[order](b.net)

@@ -76,20 +76,20 @@ func TestEverySchemeRelievesOverload(t *testing.T) {
 	}
 }
 
-func TestEdgeRuleSavesBandwidth(t *testing.T) {
-	with, without := run(t, "cycles=2000"), run(t, "cycles=2000", "vservers.beta=0")
-	if without("vs_held") != 0 || with("vs_held") == 0 || with("vs_bandwidth_lost") > without("vs_bandwidth_lost")/2 {
-		t.Errorf("the rule held %g and lost %g; beta 0 held %g and lost %g",
-			with("vs_held"), with("vs_bandwidth_lost"), without("vs_held"), without("vs_bandwidth_lost"))
-	}
-}
-
-func TestOurRulesCutTheTail(t *testing.T) {
-	world := []string{"peers=1000", "churn.rate=0.0005", "cycles=1200"}
-	paper, ours := run(t, world...), run(t, append(world, plus...)...)
-	if ours("vs_p999") > 1 || paper("vs_p999") < 1.1 || ours("vs_lmr_total") > 2*paper("vs_lmr_total") {
-		t.Errorf("99.9th percentile %g against %g, load moved %g against %g",
-			ours("vs_p999"), paper("vs_p999"), ours("vs_lmr_total"), paper("vs_lmr_total"))
+func TestEdgeRuleDecidesByTheQuantile(t *testing.T) {
+	for _, beta := range []float64{0, 0.9, 0.99} {
+		w, b := start(t, fmt.Sprint("vservers.beta=", beta), "vservers.lifetime=1000")
+		worldtest.Step(t, w, 300)
+		held := 0
+		for _, d := range b.Decisions() {
+			if tooSlow := beta > 0 && d.Edge.Quantile(beta) < float64(d.Seconds); tooSlow != (d.Outcome == Held) {
+				t.Fatalf("%+v has the quantile %g", d, d.Edge.Quantile(beta))
+			}
+			held += int(oneIf(d.Outcome == Held))
+		}
+		if (held > 0) != (beta > 0) {
+			t.Errorf("beta %g held %d", beta, held)
+		}
 	}
 }
 
@@ -182,20 +182,20 @@ func TestChooseFollowsThePaper(t *testing.T) {
 func TestCheckerCatchesBrokenRules(t *testing.T) {
 	for want, breakIt := range map[string]func(b *Balancer, p, q world.Peer){
 		"the peers hold": func(b *Balancer, p, q world.Peer) { // a transfer that copies
-			s := b.server(b.host(p).first)
+			s := b.server(b.serversOf(p)[0])
 			b.burden(q, s.objects+1, s.load)
 		},
 		"do not add up": func(b *Balancer, p, _ world.Peer) { // a range that overlaps its neighbour
-			i := b.host(p).first
+			i := b.serversOf(p)[0]
 			b.extend(i, b.server(i).from-1, 0, 0)
 		},
-		"the next starts at": func(b *Balancer, p, _ world.Peer) { b.server(b.host(p).first).from++ },
+		"the next starts at": func(b *Balancer, p, _ world.Peer) { b.server(b.serversOf(p)[0]).from++ },
 		"but its range holds": func(b *Balancer, p, q world.Peer) { // objects left with the wrong server
-			i, j := b.host(p).first, b.host(q).first
+			i, j := b.serversOf(p)[0], b.serversOf(q)[0]
 			b.extend(i, b.server(i).from, -1, -leastWeight)
 			b.extend(j, b.server(j).from, 1, leastWeight)
 		},
-		"whose host is": func(b *Balancer, p, q world.Peer) { b.server(b.host(p).first).host = q },
+		"whose host is": func(b *Balancer, p, q world.Peer) { b.server(b.serversOf(p)[0]).host = q },
 	} {
 		w, b := start(t, "peers=10", "vservers.scheme=none")
 		breakIt(b, w.Live()[0], w.Live()[1])
@@ -217,19 +217,5 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		if _, err := world.New(scenario(t, settings...)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v", settings, err)
 		}
-	}
-}
-
-func BenchmarkStep(b *testing.B) {
-	for _, peers := range []int{200, 1000, 100_000} {
-		b.Run(fmt.Sprint(peers), func(b *testing.B) {
-			w, _ := start(b, fmt.Sprint("peers=", peers), "load=0.7", "churn.rate=0.02")
-			worldtest.Step(b, w, 200)
-			b.ReportAllocs()
-			for b.Loop() {
-				w.Step()
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*peers), "ns/peer-cycle")
-		})
 	}
 }

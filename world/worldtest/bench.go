@@ -1,0 +1,29 @@
+//go:build unix
+
+package worldtest
+
+import (
+	"syscall"
+	"testing"
+	"time"
+
+	"peerscope/world"
+)
+
+// CPUSeconds is the processor time that the process has used. Unlike wall time,
+// it means something on a busy machine.
+func CPUSeconds() float64 {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for oneself
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
+}
+
+// Bench steps a world, and reports the processor time per peer and cycle.
+func Bench(b *testing.B, w *world.World) {
+	b.ReportAllocs()
+	began := CPUSeconds()
+	for b.Loop() {
+		w.Step()
+	}
+	b.ReportMetric((CPUSeconds()-began)*1e9/float64(b.N*len(w.Live())), "cpu-ns/peer-cycle")
+}
