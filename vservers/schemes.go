@@ -31,7 +31,7 @@ var schemes = []Scheme{
 		periodically: (*Balancer).probeDomain, urgently: (*Balancer).probeDomain, prefer: (*Balancer).nearestFirst,
 	},
 	{
-		Name: "best-fit", About: "ours: a sender acts at once and tries the roomiest neighbour first",
+		Name: "roomiest", About: "ours: a sender acts at once and tries the roomiest neighbour first",
 		periodically: (*Balancer).probeDomain, urgently: (*Balancer).probeDomain, prefer: (*Balancer).roomiestFirst,
 		alarm: func(s *Settings) float64 { return s.Upper },
 	},

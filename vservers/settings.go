@@ -8,7 +8,7 @@ import (
 
 // Settings is the scenario's [vservers] table.
 type Settings struct {
-	Scheme    string  `key:"scheme" oneof:"domain best-fit one-to-one one-to-many many-to-many directories none" live:"true" help:"How senders find receivers. Domain is the paper's and best-fit ours. The next four are reconstructions of Rao's and Godfrey's schemes."`
+	Scheme    string  `key:"scheme" oneof:"domain roomiest one-to-one one-to-many many-to-many directories none" live:"true" help:"How senders find receivers. Domain is the paper's and roomiest ours. The next four are reconstructions of Rao's and Godfrey's schemes."`
 	Beta      float64 `key:"beta" range:"0..1" live:"true" help:"Send only if the edge outlasts the transfer with this probability. 0 turns the rule off."`
 	Split     bool    `key:"split" live:"true" help:"An overloaded peer cuts a server that is too heavy down to what it must shed. Not in the paper."`
 	Steer     bool    `key:"steer" live:"true" help:"A newcomer takes only ranges that fit, and a leaver's range goes to a neighbour if its heir is full. Not in the paper."`
@@ -26,7 +26,7 @@ type Settings struct {
 // that a small world shows movement within seconds.
 var defaults = Settings{
 	Scheme: "domain", Beta: 0.9, Upper: 0.9, Lower: 0.8, Period: 20, Probes: 16,
-	Bandwidth: 1, Servers: 12, Objects: 100, Lifetime: 4000,
+	Bandwidth: 2, Servers: 12, Objects: 100, Lifetime: 3000,
 }
 
 // The largest table. Each limit takes about 5 GB.

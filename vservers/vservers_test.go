@@ -12,7 +12,7 @@ import (
 
 func init() { world.Register(Spec) }
 
-var plus = []string{"vservers.scheme=best-fit", "vservers.split=true", "vservers.steer=true"}
+var plus = []string{"vservers.scheme=roomiest", "vservers.split=true", "vservers.steer=true"}
 
 func scenario(t testing.TB, settings ...string) *world.Scenario {
 	base := []string{"protocols=vservers", "workload.arrivals=none", "peers=300", "types=1", "load=0.8", "cycles=800"}

@@ -157,7 +157,7 @@ func (c Canvas) HeatMap(shares []float64) int {
 	}
 	each := (len(shares) + c.W*c.H - 1) / (c.W * c.H)
 	w, h := 1, 1
-	for _, size := range [...][2]int{{2, 1}, {3, 1}, {4, 2}, {6, 3}} {
+	for _, size := range [...][2]int{{2, 1}, {3, 1}, {2, 2}, {4, 2}, {6, 3}} {
 		if (c.W/size[0])*(c.H/size[1]) >= len(shares) {
 			w, h = size[0], size[1]
 		}

@@ -6,6 +6,7 @@ import (
 	"peerscope/tui/screens/chains"
 	"peerscope/tui/screens/clusters"
 	"peerscope/tui/screens/ring"
+	"peerscope/tui/screens/servers"
 	"peerscope/tui/screens/tickets"
 )
 
@@ -22,6 +23,7 @@ func All() []screen.Screen {
 		tickets.Screen,
 
 		// 5 Servers
+		servers.Screen,
 
 		// 6 Chains
 		chains.Screen,

@@ -95,13 +95,18 @@ func (e Edge) Survival(t float64) float64 { return e.Sender.Survival(t) * e.Rece
 // Quantile is the time that the edge outlasts with probability beta. This is
 // the paper's convention: its 0.9-quantile is the 10th percentile. It is +Inf
 // if the survival stays above beta until time 1e50.
-func (e Edge) Quantile(beta float64) float64 {
+func (e Edge) Quantile(beta float64) float64 { return e.quantile(beta, 40) }
+
+// RoughQuantile is Quantile to three digits, in a third of the time.
+func (e Edge) RoughQuantile(beta float64) float64 { return e.quantile(beta, 11) }
+
+func (e Edge) quantile(beta float64, mantissaBits int) float64 {
 	if e.Survival(horizon) > beta {
 		return math.Inf(1)
 	}
 	// Positive floats are ordered like their bits, so bisecting the leading bits
-	// needs no bracket and resolves every magnitude to the same 12 digits.
-	const dropped = 12
+	// needs no bracket and resolves every magnitude to the same precision.
+	dropped := 52 - mantissaBits
 	at := func(i int) float64 { return math.Float64frombits(uint64(i) << dropped) }
 	last := int(math.Float64bits(horizon) >> dropped)
 	return at(sort.Search(last, func(i int) bool { return e.Survival(at(i)) <= beta }))

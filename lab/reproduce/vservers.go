@@ -1,0 +1,187 @@
+package reproduce
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"peerscope/lab"
+	"peerscope/lab/figure"
+	"peerscope/lab/stats"
+	"peerscope/vservers/lse"
+)
+
+func init() {
+	register("vservers", "Virtual servers with the Load Sharing Edge (Ragab, 2011)", vserversPaper)
+}
+
+// vserversCase is a point of the grid behind figures 2 to 4.
+type vserversCase struct {
+	load    float64
+	servers int
+	arrival int // seconds between newcomers among 4,096 peers
+}
+
+var (
+	vserversLoads    = []float64{0.5, 0.6, 0.7, 0.8, 0.9}
+	vserversCounts   = []int{2, 4, 8, 12, 24}
+	vserversPlotted  = []int{4, 12, 24}
+	vserversArrivals = []int{10, 60}
+)
+
+type vserversGrid map[vserversCase]lab.Runs
+
+func (g vserversGrid) mean(c vserversCase, metric string) float64 {
+	return stats.Of(g[c].Values(metric)...).Mean()
+}
+
+func (g vserversGrid) addRows(r *Report, experiment, name string, c vserversCase, metrics ...string) {
+	for _, metric := range metrics {
+		r.Add(experiment, name, metric, None, g[c].Values(metric)...)
+	}
+}
+
+// vserversRun runs the paper's world. A quick run has fewer peers with the same lifetimes.
+func vserversRun(ctx context.Context, r *Report, seeds int, settings ...string) (lab.Runs, error) {
+	return Replicate(ctx, "vservers", Scale(r, seeds, 2), append(settings, Scale(r, "peers=4096", "peers=512"))...)
+}
+
+func vserversPaper(ctx context.Context, r *Report) error {
+	grid, err := vserversRunGrid(ctx, r)
+	if err != nil {
+		return err
+	}
+	r.Findf("The paper's text gives the directions of figures 2 to 5 and one number, so it is those that are tested. " +
+		"It leaves out the thresholds, the bandwidth, the laws of load and capacity and the definition of bandwidth lost; ours are in docs/vservers.md.")
+	vserversFigure2(r, grid)
+	vserversFigure3(r, grid)
+	vserversFigure4(r, grid)
+	vserversFigure5(r)
+	return vserversRules(ctx, r)
+}
+
+func vserversRunGrid(ctx context.Context, r *Report) (vserversGrid, error) {
+	grid := vserversGrid{}
+	for _, load := range vserversLoads {
+		for _, servers := range vserversCounts {
+			for _, arrival := range vserversArrivals {
+				if servers != 12 && load != 0.8 && (arrival != 10 || !slices.Contains(vserversPlotted, servers)) {
+					continue
+				}
+				runs, err := vserversRun(ctx, r, 3, fmt.Sprint("load=", load), fmt.Sprint("vservers.servers=", servers),
+					fmt.Sprint("churn.period=", arrival))
+				if err != nil {
+					return nil, err
+				}
+				grid[vserversCase{load, servers, arrival}] = runs
+			}
+		}
+	}
+	return grid, nil
+}
+
+// vserversVerdict judges a claim by the cases in which it held.
+func vserversVerdict(cases ...bool) string {
+	switch {
+	case !slices.Contains(cases, false):
+		return "holds"
+	case slices.Contains(cases, true):
+		return "holds in part"
+	}
+	return "does not hold"
+}
+
+func vserversChurn(arrival int) string { return fmt.Sprintf("a newcomer every %d s", arrival) }
+
+func vserversFigure2(r *Report, g vserversGrid) {
+	f := r.Figure("2-lmr-by-load", "Figure 2: load moved against utilization", "utilization", "load moved in 1,200 s over stored load")
+	var smaller, larger []bool
+	for _, arrival := range vserversArrivals {
+		balancer, dht := f.Add("balancer, "+vserversChurn(arrival), figure.Line), f.Add("DHT, "+vserversChurn(arrival), figure.Line)
+		for _, load := range vserversLoads {
+			c := vserversCase{load, 12, arrival}
+			balancer.Add(load, g[c].Values("vs_lmr")...)
+			dht.Add(load, g[c].Values("vs_dht_lmr")...)
+			g.addRows(r, "figure 2", fmt.Sprintf("load %g, churn %d s", load, arrival), c, "vs_lmr", "vs_moved_vs_dht")
+			smaller = append(smaller, g.mean(c, "vs_moved_vs_dht") < 1)
+			larger = append(larger, g.mean(vserversCase{load, 12, 10}, "vs_lmr") > g.mean(vserversCase{load, 12, 60}, "vs_lmr"))
+		}
+	}
+	ratio := func(load float64, arrival int) float64 {
+		return g.mean(vserversCase{load, 12, arrival}, "vs_moved_vs_dht")
+	}
+	r.Findf("Figure 2, that the balancer moves less than the DHT itself: %s. From utilization 0.5 to 0.9 it moves %.2f to %.2f times "+
+		"the DHT's load with %s, and %.2f to %.2f times with one every 60 s. That faster churn raises the LMR: %s.",
+		vserversVerdict(smaller...), ratio(0.5, 10), ratio(0.9, 10), vserversChurn(10), ratio(0.5, 60), ratio(0.9, 60), vserversVerdict(larger...))
+}
+
+func vserversFigure3(r *Report, g vserversGrid) {
+	f := r.Figure("3-lmr-by-servers", "Figure 3: load moved against virtual servers, at utilization 0.8", "virtual servers per peer",
+		"load moved in 1,200 s over stored load")
+	var falls []bool
+	lmr := func(servers, arrival int) float64 { return g.mean(vserversCase{0.8, servers, arrival}, "vs_lmr") }
+	for _, arrival := range vserversArrivals {
+		series := f.Add(vserversChurn(arrival), figure.Line)
+		for i, servers := range vserversCounts {
+			c := vserversCase{0.8, servers, arrival}
+			series.Add(float64(servers), g[c].Values("vs_lmr")...)
+			g.addRows(r, "figure 3", fmt.Sprintf("%d servers, churn %d s", servers, arrival), c, "vs_lmr", "vs_p999")
+			if i > 0 {
+				falls = append(falls, lmr(servers, arrival) < lmr(vserversCounts[i-1], arrival))
+			}
+		}
+	}
+	r.Findf("Figure 3, that more virtual servers move less load: %s. From 4 servers to 24 the LMR goes from %.3f to %.3f with %s, "+
+		"and from %.3f to %.3f with one every 60 s. With 2 servers it is %.3f and %.3f: a peer keeps its last server, so little can move.",
+		vserversVerdict(falls...), lmr(4, 10), lmr(24, 10), vserversChurn(10), lmr(4, 60), lmr(24, 60), lmr(2, 10), lmr(2, 60))
+}
+
+func vserversFigure4(r *Report, g vserversGrid) {
+	f := r.Figure("4-bandwidth-lost", "Figure 4: bandwidth lost against utilization", "utilization", "share of moved load in stale transfers")
+	for _, servers := range vserversPlotted {
+		series := f.Add(fmt.Sprint(servers, " servers"), figure.Line)
+		for _, load := range vserversLoads {
+			lost := g[vserversCase{load, servers, 10}].Values("vs_bandwidth_lost")
+			series.Add(load, lost...)
+			r.Add("figure 4", fmt.Sprintf("load %g, %d servers", load, servers), "vs_bandwidth_lost", None, lost...)
+		}
+	}
+	lost := func(load float64, servers int) float64 {
+		return 100 * g.mean(vserversCase{load, servers, 10}, "vs_bandwidth_lost")
+	}
+	r.Findf("Figure 4, that more virtual servers lose less bandwidth at high utilization: %s. From 4 servers to 24 the loss goes "+
+		"from %.1f%% to %.1f%% at 0.8, and from %.1f%% to %.1f%% at 0.9.",
+		vserversVerdict(lost(0.8, 24) < lost(0.8, 4), lost(0.9, 24) < lost(0.9, 4)), lost(0.8, 4), lost(0.8, 24), lost(0.9, 4), lost(0.9, 24))
+}
+
+// vserversQuantile is figure 5's 0.9-quantile in milliseconds: overload 5, underload 2, both queues alike.
+func vserversQuantile(load, mu float64) float64 {
+	return 1000 * lse.Edge{
+		Sender:   lse.Fall{Lambda: load * mu, Mu: mu, Steps: 5},
+		Receiver: lse.Climb{Lambda: load * mu, Mu: mu, Threshold: 10, Steps: 2},
+	}.Quantile(0.9)
+}
+
+func vserversFigure5(r *Report) {
+	const published, assumedMu = 9.94, 100.0
+	f := r.Figure("5-quantile", "Figure 5: the edge's 0.9-quantile at overload 5 and underload 2", "utilization", "quantile (ms)")
+	f.Caption = "The rates are assumed: a peer with 12 servers serves 100 a second, and its rates grow in proportion to its servers. The lower threshold is 10."
+	f.Marks = []figure.Mark{{Label: "the paper's 9.94 ms", At: published}}
+	for _, servers := range vserversPlotted {
+		series := f.Add(fmt.Sprint(servers, " servers"), figure.Line)
+		for tenths := 1; tenths <= 10; tenths++ {
+			series.Add(float64(tenths)/10, vserversQuantile(float64(tenths)/10, assumedMu*float64(servers)/12))
+		}
+	}
+	var falls []bool
+	for _, load := range vserversLoads {
+		r.Add("figure 5", fmt.Sprintf("load %g, mu 100/s", load), "quantile_ms", None, vserversQuantile(load, assumedMu))
+		falls = append(falls, vserversQuantile(load+0.1, assumedMu) < vserversQuantile(load, assumedMu))
+	}
+	at := vserversQuantile(0.8, assumedMu)
+	r.Add("figure 5", "the paper's example", "quantile_ms", published, at).Notef("load 0.8 and mu 100/s assumed")
+	r.Findf("Figure 5, that the quantile shrinks as utilization grows: %s. Its 9.94 ms can only be fitted, not reproduced: the paper gives no rates, "+
+		"and the quantile is inversely proportional to them. At utilization 0.8, mu = 100/s gives %.2f ms and mu = %.1f/s gives 9.94 ms. "+
+		"That more servers shrink the quantile cannot be tested either, because their number is not in the paper's formulas; "+
+		"it follows only if each server is assumed to add its own traffic.", vserversVerdict(falls...), at, assumedMu*at/published)
+}

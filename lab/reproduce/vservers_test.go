@@ -1,0 +1,29 @@
+package reproduce
+
+import (
+	"testing"
+
+	"peerscope/lab/stats"
+)
+
+func TestVserversPresetsAtPaperScale(t *testing.T) {
+	measure := func(preset string, settings ...string) func(string) float64 {
+		runs, err := Replicate(t.Context(), preset, 3, settings...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return func(metric string) float64 { return stats.Of(runs.Values(metric)...).Mean() }
+	}
+	paper, unruled, plus := measure("vservers"), measure("vservers", "vservers.beta=0"), measure("vservers-plus")
+	if with, without := paper("vs_bandwidth_lost"), unruled("vs_bandwidth_lost"); !(with <= without/2) {
+		t.Errorf("the rule loses %g of the bandwidth, and beta 0 loses %g", with, without)
+	}
+	if tail := plus("vs_p999"); !(tail <= 1) {
+		t.Errorf("our rules leave the 99.9th percentile at %g", tail)
+	}
+	for _, metric := range []string{"vs_lmr", "vs_lmr_total"} {
+		if !(plus(metric) <= 2*paper(metric)) {
+			t.Errorf("%s is %g with our rules and %g with the paper's", metric, plus(metric), paper(metric))
+		}
+	}
+}
