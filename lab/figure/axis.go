@@ -91,13 +91,30 @@ func evenTicks(low, high float64) plot.ConstantTicks {
 	return ticks
 }
 
-// logTicks gives ticks at powers of two if the data lie on them, and otherwise
-// at powers of ten, with 2 and 5 between them if there is room.
+// dataTicks gives a tick at each value, if they are round and far enough apart
+// on a logarithmic axis.
+func dataTicks(low, high float64, values []float64) plot.ConstantTicks {
+	values = slices.Compact(slices.Sorted(slices.Values(values)))
+	var ticks plot.ConstantTicks
+	for i, v := range values {
+		crowded := i > 0 && math.Log(v/values[i-1]) < math.Log(high/low)/12
+		if ticks = append(ticks, tick(v)); crowded || len(values) < 2 || len(ticks[i].Label) > 7 {
+			return nil
+		}
+	}
+	return ticks
+}
+
+// logTicks gives ticks at powers of two if the data lie on them, then at the
+// data if they are few, and otherwise at powers of ten, with 2 and 5 between
+// them if there is room.
 func logTicks(low, high float64, values []float64) plot.ConstantTicks {
 	base, multiples := 10.0, []float64{1}
-	switch {
+	switch own := dataTicks(low, high, values); {
 	case !slices.ContainsFunc(values, func(v float64) bool { f, _ := math.Frexp(v); return f != 0.5 }):
 		base = 2
+	case own != nil:
+		return own
 	case high/low < 8:
 		return evenTicks(low, high)
 	case high/low < 2000:

@@ -125,8 +125,14 @@ func (c *curve) line() draw.LineStyle {
 
 func (c *curve) joined() bool { return c.Style == Line || c.Style == Steps }
 
-func (c *curve) marked() bool {
-	return c.Style == Dots || c.Style == Line && len(c.Points) <= mostMarkers
+// marked reports whether the i-th of n points has a marker. A long line has
+// only a few, staggered by its look, so that lines which coincide all show.
+func (c *curve) marked(i, n int) bool {
+	if c.Style == Dots || c.Style == Line && len(c.Points) <= mostMarkers || n == 1 {
+		return true
+	}
+	every := max(n/6, 1)
+	return i%every == (every/8+c.look*every*2/7)%every
 }
 
 // placer returns the function from data to the page. What a logarithmic axis
@@ -179,7 +185,7 @@ func (c *curve) Plot(canvas draw.Canvas, p *plot.Plot) {
 			if (!c.joined() || len(stretch) == 1) && p.Below+p.Above > 0 {
 				drawWhisker(canvas, whisker, at(x, p.Y-p.Below), at(x, p.Y+p.Above))
 			}
-			if c.Style != Bars && (c.marked() || len(stretch) == 1) && canvas.Contains(path[i]) {
+			if c.Style != Bars && c.marked(i, len(stretch)) && canvas.Contains(path[i]) {
 				c.drawMarker(canvas, path[i])
 			}
 		}
@@ -206,7 +212,7 @@ func (c *curve) drawMarker(canvas draw.Canvas, centre vg.Point) {
 	m := markers[c.look%len(markers)]
 	if c.Published {
 		m.radius *= 1.55 // so that it rings a measurement that agrees with it
-	} else if len(c.Points) > mostMarkers {
+	} else if c.Style == Dots && len(c.Points) > mostMarkers {
 		m.radius *= 0.6
 	}
 	var outline []vg.Point
@@ -228,7 +234,7 @@ func (c *curve) drawKey(canvas draw.Canvas, x, y vg.Length) {
 	if c.joined() {
 		canvas.StrokeLine2(c.line(), x, y, x+keyWidth, y)
 	}
-	if c.marked() {
+	if c.Style != Bars {
 		c.drawMarker(canvas, vg.Point{X: x + keyWidth/2, Y: y})
 	}
 }

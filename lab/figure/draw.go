@@ -147,7 +147,7 @@ func (ms marks) Plot(c draw.Canvas, p *plot.Plot) {
 // legend lies under the plot, in as many columns as fit, so it hides no data.
 type legend struct {
 	entries []*curve
-	columns int
+	rows    int
 	pitch   vg.Length
 }
 
@@ -159,21 +159,22 @@ func layOutLegend(curves []*curve) legend {
 			l.pitch = max(l.pitch, keyWidth+label(10, ink).Width(c.title())+20)
 		}
 	}
-	l.columns = max(1, min(len(l.entries), int((width-2*margin)/l.pitch)))
+	slices.SortStableFunc(l.entries, func(a, b *curve) int { return a.look - b.look })
+	fit := max(1, int((width-2*margin)/l.pitch))
+	l.rows = (len(l.entries) + fit - 1) / fit
 	return l
 }
 
-func (l legend) height() vg.Length {
-	return legendRow * vg.Length((len(l.entries)+l.columns-1)/l.columns)
-}
+func (l legend) height() vg.Length { return legendRow * vg.Length(l.rows) }
 
 func (l legend) draw(page draw.Canvas) {
 	style := label(10, ink)
 	style.YAlign = draw.YCenter
-	left := max(margin, (width-l.pitch*vg.Length(l.columns))/2+margin)
+	columns := (len(l.entries) + l.rows - 1) / max(l.rows, 1)
+	left := max(margin, (width-l.pitch*vg.Length(columns))/2+margin)
 	for i, c := range l.entries {
-		x := left + l.pitch*vg.Length(i%l.columns)
-		y := l.height() - legendRow*vg.Length(i/l.columns)
+		x := left + l.pitch*vg.Length(i/l.rows)
+		y := l.height() - legendRow*vg.Length(i%l.rows)
 		c.drawKey(page, x, y)
 		page.FillText(style, vg.Point{X: x + keyWidth + 5, Y: y + 1}, c.title())
 	}

@@ -24,8 +24,7 @@ type Axis struct {
 // Style is how a series is drawn.
 type Style int
 
-// Line has markers too, unless its points are many. Line and Steps show their
-// spread as a band, the others as error bars.
+// Line and Steps show their spread as a band, the others as error bars.
 const (
 	Line Style = iota
 	Steps
