@@ -1,0 +1,120 @@
+package dimexchange
+
+import (
+	"fmt"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"peerscope/myconet"
+	"peerscope/world"
+	"peerscope/world/worldtest"
+)
+
+func init() { world.Register(myconet.Spec, Spec) }
+
+var schemes = []string{"proportional", "equal", "slots", "two-choices", "ideal", "none"}
+
+func run(t *testing.T, settings ...string) *world.World {
+	return worldtest.Run(t, worldtest.Scenario(t, append([]string{"peers=200", "cycles=200"}, settings...)...))
+}
+
+func TestConforms(t *testing.T) {
+	for _, scheme := range schemes {
+		for _, protocols := range []string{"dimexchange", "myconet,dimexchange"} {
+			worldtest.Conforms(t, worldtest.Scenario(t,
+				"peers=50", "types=3", "churn.rate=0.1", "churn.graceful=0.5", "protocols="+protocols, "dimexchange.scheme="+scheme))
+		}
+	}
+}
+
+func TestBalancersMeetTheSameArrivalsAndDeaths(t *testing.T) {
+	var want string
+	for _, scheme := range schemes {
+		for _, protocols := range []string{"dimexchange", "myconet,dimexchange"} {
+			w := run(t, "protocols="+protocols, "dimexchange.scheme="+scheme, "workload.arrivals=poisson", "network.loss=0.1",
+				"churn.rate=0.2", "churn.redraw=true", "cycles=60", `events=[{at=20, do="kill", fraction=0.3}]`)
+			got := fmt.Sprint(worldtest.Value(t, w, "requests_arrived"), w.Live(), w.TotalCapacity())
+			if want == "" {
+				want = got
+			} else if got != want {
+				t.Errorf("%s over %s met another world", scheme, protocols)
+			}
+		}
+	}
+}
+
+func TestSchemesRank(t *testing.T) {
+	rto := map[string]float64{}
+	for _, scheme := range schemes {
+		rto[scheme] = worldtest.Value(t, run(t, "dimexchange.scheme="+scheme), "rto")
+	}
+	if rto["ideal"] != 1 || rto["proportional"] < 0.95 || rto["slots"] < 0.95 || rto["equal"] >= rto["proportional"] ||
+		rto["none"] >= min(rto["equal"], rto["two-choices"]) {
+		t.Errorf("RTO by scheme: %v", rto)
+	}
+}
+
+func TestOnlyTheIdealWorksWithoutMessages(t *testing.T) {
+	for _, scheme := range schemes {
+		w := run(t, "dimexchange.scheme="+scheme, "cycles=60", `events=[{at=25, do="set", key="network.loss", value=1}]`)
+		if moved := worldtest.Value(t, w, "balance_moved"); (moved > 0) != (scheme == "ideal") {
+			t.Errorf("%s moved %v requests per peer per cycle with every message lost", scheme, moved)
+		}
+	}
+}
+
+func TestLinkSwapClustersAndKeepsItsLinks(t *testing.T) {
+	w := worldtest.New(t, worldtest.Scenario(t, "protocols=dimexchange", "peers=300", "types=5"))
+	count := func() (same, all int) {
+		for _, p := range w.Live() {
+			for _, l := range w.Links(p) {
+				if all++; int(l.Type) == w.Type(p) {
+					same++
+				}
+			}
+		}
+		return same, all
+	}
+	worldtest.Step(t, w, 1)
+	same, all := count()
+	for range 150 {
+		worldtest.Step(t, w, 1)
+		nowSame, nowAll := count()
+		if nowSame < same || nowAll != all {
+			t.Fatalf("cycle %d: %d same-type links of %d, after %d of %d", w.Cycle(), nowSame, nowAll, same, all)
+		}
+		same = nowSame
+	}
+	if 10*same < 9*all {
+		t.Errorf("only %d of %d links join one type", same, all)
+	}
+}
+
+func TestFillFinishesAsEarlyAsOneQueue(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		shares := rapid.SliceOfN(rapid.Custom(func(r *rapid.T) share {
+			return share{capacity: rapid.IntRange(1, 10).Draw(r, "capacity"), length: rapid.IntRange(0, 60).Draw(r, "length")}
+		}), 1, 8).Draw(r, "shares")
+		total := sum(shares)
+		fill(shares, total.length)
+		for cycle := 1; cycle <= 61; cycle++ {
+			served := 0
+			for _, s := range shares {
+				served += min(s.target, cycle*s.capacity)
+			}
+			if served != min(total.length, cycle*total.capacity) {
+				r.Fatalf("%v serves %d by cycle %d", shares, served, cycle)
+			}
+		}
+		for i := range shares {
+			shares[i].length = shares[i].target
+		}
+		fill(shares, total.length)
+		for _, s := range shares {
+			if s.target != s.length {
+				r.Fatalf("moves requests that would finish no sooner: %v", shares)
+			}
+		}
+	})
+}

@@ -1,0 +1,157 @@
+package myconet
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"peerscope/world"
+	"peerscope/world/worldtest"
+)
+
+func init() { world.Register(Spec) }
+
+var ruleSets = map[string][]string{
+	"paper": nil,
+	"ours": {
+		"myconet.biomass_factor=4", "myconet.meet_by_type=true", "myconet.spot_pairs=true",
+		"myconet.forage=true", "myconet.quiet_links=true", "myconet.lazy_gossip=true",
+	},
+}
+
+func start(t *testing.T, settings ...string) (*world.World, *Overlay) {
+	w := worldtest.New(t, worldtest.Scenario(t, append([]string{"workload.arrivals=none"}, settings...)...))
+	o, _ := world.Find[*Overlay](w)
+	return w, o
+}
+
+func TestConforms(t *testing.T) {
+	for _, rules := range ruleSets {
+		for _, size := range []string{"peers=1", "peers=2", "peers=80"} {
+			worldtest.Conforms(t, worldtest.Scenario(t, append(rules, size, "types=4", "churn.rate=0.1", "churn.graceful=0.5")...))
+		}
+	}
+}
+
+// Any faults, then calm: the overlay must become one graph with its types gathered.
+func TestHealsAfterFaults(t *testing.T) {
+	faults := []world.Event{
+		{Do: "replace", Fraction: 0.8}, {Do: "attack", Fraction: 1}, {Do: "partition", Fraction: 0.5},
+		{Do: "join", Fraction: 0.3}, {Do: "leave", Fraction: 0.2}, {Do: "set", Key: "network.loss", Value: 0.3},
+	}
+	for name, rules := range ruleSets {
+		for seed := range 12 {
+			w, _ := start(t, append(rules, "peers=300", "types=10", fmt.Sprint("seed=", seed))...)
+			drawn := rapid.SliceOfNDistinct(rapid.SampledFrom(faults), 1, 4, world.Event.String).Example(seed)
+			for _, e := range drawn {
+				worldtest.Step(t, w, 30)
+				worldtest.Do(t, w, e)
+			}
+			worldtest.Step(t, w, 60)
+			worldtest.Do(t, w, world.Event{Do: "heal"})
+			worldtest.Do(t, w, world.Event{Do: "set", Key: "network.loss", Value: 0})
+			worldtest.Step(t, w, 200)
+			if parts, clusters := worldtest.Value(t, w, "components"), worldtest.Value(t, w, "clusters"); parts != 1 || clusters > 12 {
+				t.Errorf("%s rules, seed %d, %v: %v components and %v clusters", name, seed, drawn, parts, clusters)
+			}
+		}
+	}
+}
+
+func TestLargePeersBecomeHyphaeAndMeetTheirTargets(t *testing.T) {
+	w, o := start(t, "types=5")
+	worldtest.Step(t, w, 200)
+	var peers, capacity [Immobile + 1]int
+	satisfied := 0
+	for _, p := range w.Live() {
+		h := o.hypha(p)
+		peers[h.role]++
+		capacity[h.role] += w.Capacity(p)
+		satisfied += oneIf(h.role == Immobile && h.room() == 0 && h.sameHyphae() >= 4 && h.others >= 2)
+	}
+	if capacity[Immobile] < 3*peers[Immobile] || 2*capacity[Biomass] > 3*peers[Biomass] || 10*satisfied < 8*peers[Immobile] || satisfied < 100 {
+		t.Errorf("peers by state %v, their capacity %v, satisfied immobile hyphae %d", peers, capacity, satisfied)
+	}
+}
+
+func TestEveryRuleFires(t *testing.T) {
+	fired := map[Rule]bool{}
+	for _, rules := range ruleSets {
+		w, o := start(t, append(rules, "churn.rate=0.05")...)
+		for range 40 {
+			worldtest.Step(t, w, 1)
+			for _, p := range w.Live() {
+				for _, f := range o.Recent(p) {
+					fired[f.Rule] = fired[f.Rule] || f.Cycle == w.Cycle()
+				}
+			}
+		}
+	}
+	for rule := Attach; int(rule) < len(ruleWords); rule++ {
+		if !fired[rule] {
+			t.Errorf("%v never fired", rule)
+		}
+	}
+}
+
+// The cycles cross the entries' 8-bit clock twice.
+func TestCachesStayFullFreshAndFair(t *testing.T) {
+	w, o := start(t, "peers=400")
+	worldtest.Step(t, w, 500)
+	worldtest.Do(t, w, world.Event{Do: "replace", Fraction: 0.5})
+	worldtest.Step(t, w, 30)
+	byType := make([]float64, 10)
+	for range 50 {
+		worldtest.Step(t, w, 1)
+		for _, p := range w.Live() {
+			var names []world.Peer
+			for _, e := range o.gossip.cache(p) {
+				if !w.Alive(e.peer()) || w.Type(e.peer()) != e.kind() || slices.Contains(names, e.peer()) {
+					t.Fatalf("%v holds a dead, wrong or doubled entry for %v", p, e.peer())
+				}
+				names = append(names, e.peer())
+				byType[e.kind()] += 1.0 / 50 / 20
+			}
+			if len(names) != 20 {
+				t.Fatalf("%v has %d entries", p, len(names))
+			}
+		}
+	}
+	for kind, weight := range byType {
+		if ratio := weight / float64(len(w.Members(kind))); ratio < 0.9 || ratio > 1.1 {
+			t.Errorf("type %d has %.2f times its share of entries", kind, ratio)
+		}
+	}
+}
+
+func TestNothingFormsWithoutMessages(t *testing.T) {
+	for name, rules := range ruleSets {
+		w, _ := start(t, append(rules, "peers=100", "network.loss=1")...)
+		worldtest.Step(t, w, 30)
+		if parts := worldtest.Value(t, w, "components"); parts != 100 {
+			t.Errorf("%s rules: %v components, so peers linked without a message", name, parts)
+		}
+	}
+}
+
+func TestCheckerCatchesBrokenRules(t *testing.T) {
+	for name, sabotage := range map[string]func(o *Overlay, p world.Peer){
+		"a hypha demotes itself and keeps its links": func(o *Overlay, p world.Peer) { o.net.Announce(p, Biomass) },
+		"a peer gossips its own entry to itself":     func(o *Overlay, p world.Peer) { o.gossip.cache(p)[0] = o.gossip.issue(p) },
+		"a link's role is wrong": func(o *Overlay, p world.Peer) {
+			o.w.Links(p)[0] = world.Link{Peer: o.w.Links(p)[0].Peer, Capacity: 99}
+		},
+	} {
+		w, o := start(t, "peers=200")
+		worldtest.Step(t, w, 30)
+		for _, p := range w.Live() {
+			sabotage(o, p)
+		}
+		o.Check()
+		if _, count := w.Violations(); count == 0 {
+			t.Errorf("not caught: %s", name)
+		}
+	}
+}

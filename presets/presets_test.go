@@ -1,0 +1,79 @@
+package presets
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"peerscope/world"
+	"peerscope/world/worldtest"
+)
+
+func variant(t testing.TB, name string, settings ...string) *world.Scenario {
+	t.Helper()
+	s, err := Get(name)
+	if err == nil {
+		err = Apply(s, settings...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func TestEveryPresetIsDescribedAndSurvivesAFile(t *testing.T) {
+	for _, name := range Names() {
+		s := variant(t, name)
+		again, err := world.ParseScenario("copy.toml", s.TOML(), nil)
+		if err != nil || string(again.TOML()) != string(s.TOML()) || s.Name != name || s.About == "" {
+			t.Errorf("%s: about %q, named %q, read back with %v", name, s.About, s.Name, err)
+		}
+	}
+}
+
+func TestDemoRunsEverythingAndConforms(t *testing.T) {
+	s := variant(t, Default, "peers=60")
+	if len(s.Protocols) != len(world.Specs()) {
+		t.Errorf("demo runs only %v", s.Protocols)
+	}
+	worldtest.Conforms(t, s)
+}
+
+func TestTheSameSeedGivesTheSameRun(t *testing.T) {
+	summary := func(seed string) string {
+		return fmt.Sprint(worldtest.Run(t, variant(t, Default, "cycles=100", seed)).Summary().Values)
+	}
+	if first := summary("seed=5"); summary("seed=5") != first || summary("seed=6") == first {
+		t.Error("the seed alone should decide the run")
+	}
+}
+
+func TestOtherProtocolsChangeNoMycoloadFigure(t *testing.T) {
+	settings := []string{"cycles=100", "network.loss=0.05", "churn.rate=0.1"}
+	together := worldtest.Run(t, variant(t, Default, settings...)).Summary()
+	alone := worldtest.Run(t, variant(t, Default, append(settings, "protocols=myconet,dimexchange")...)).Summary()
+	for i, m := range alone.Metrics {
+		if value, _ := together.Get(m.Name); fmt.Sprint(value) != fmt.Sprint(alone.Values[i]) {
+			t.Errorf("%s is %v alone and %v with the other protocols", m.Name, alone.Values[i], value)
+		}
+	}
+}
+
+func TestMycoloadPresetsMeetTheirClaims(t *testing.T) {
+	for _, c := range []struct {
+		name, settings string
+		rto            float64
+	}{
+		{"ideal", "", 1}, {"mycoload", "", 0.91}, {"mycoload", "load=0.3", 0.74}, {"mycoload-churn", "", 0.75},
+		{"mycoload-disruption", "cycles=900", 0.91}, {"mycoload-plus", "load=0.3", 0.98}, {"mycoload-plus", "churn.rate=0.2", 0.95},
+	} {
+		s := variant(t, c.name, strings.Fields(c.settings)...)
+		w := worldtest.Run(t, s)
+		if rto := worldtest.Value(t, w, "rto"); rto < c.rto || rto > 1 {
+			t.Errorf("%s %s: rto %v, want %v to 1", c.name, c.settings, rto, c.rto)
+		}
+		if clusters, parts := worldtest.Value(t, w, "clusters"), worldtest.Value(t, w, "components"); s.Churn.Rate == 0 && (clusters > 120 || parts != 1) {
+			t.Errorf("%s %s: %v clusters in %v components", c.name, c.settings, clusters, parts)
+		}
+	}
+}
