@@ -50,9 +50,7 @@ func (s *search) mayImprove(b box) bool {
 	if s.seeking {
 		toBeat, overshoot = -1e-6*(1+surplus), seekOvershoot*surplus
 	} else {
-		for _, urgency := range s.urgency {
-			toBeat += 1 + math.Log(urgency)
-		}
+		toBeat += s.logOffset()
 	}
 	steps, patience := priceSteps, 1
 	if !s.branched {
@@ -74,11 +72,59 @@ func (s *search) mayImprove(b box) bool {
 		}
 		before := s.value
 		if steps == 0 || s.work <= 0 || !s.adjustPrices(math.Ldexp(gap+overshoot, -setbacks/patience)) || s.value > before {
-			return s.seeking || lowest > s.value-before
+			return s.seeking || (lowest > s.value-before && (s.branched || !s.certify(b)))
 		}
 		surplus = s.surplus(b)
 	}
 	return false
+}
+
+// logOffset is what a bound on urgency × slack exceeds one on the objective by.
+func (s *search) logOffset() (sum float64) {
+	for _, urgency := range s.urgency {
+		sum += 1 + math.Log(urgency)
+	}
+	return sum
+}
+
+// certify looks for prices at which every chain would buy just what it has in
+// the best solution, which proves that optimal. It finds them where subgradient
+// steps only zigzag: among chains so alike that many purchases tie.
+func (s *search) certify(b box) bool {
+	const patience = 40 // rounds in which the gap must shrink by a third
+	toBeat := s.value + tolerance + s.logOffset()
+	for goal, left := math.Inf(1), patience; left > 0 && s.work > 0; left-- {
+		gap := s.surplus(b) - s.purchase(b) - toBeat
+		if gap <= 0 {
+			return true
+		}
+		if gap < goal {
+			goal, left = gap*2/3, patience
+		}
+		s.ceiling = min(s.ceiling, s.value+tolerance+gap)
+		for c := range s.budget {
+			s.dissuade(c)
+		}
+	}
+	return false
+}
+
+// dissuade changes the prices so that a chain no longer prefers its purchase to
+// its part of the best solution.
+func (s *search) dissuade(chain int) {
+	const overreach = 1.5 // converges sooner than stopping at indifference
+	s.work -= 4 * (s.first[chain+1] - s.first[chain])
+	preference, norm := logSlack(s.slack(chain, s.pattern))-logSlack(s.slack(chain, s.best)), 0.0
+	for i := s.first[chain]; i < s.first[chain+1]; i++ {
+		cost := s.price[s.cells[i].service] * (s.pattern[i] - s.best[i])
+		preference -= cost
+		norm += cost * cost
+	}
+	for i := s.first[chain]; i < s.first[chain+1] && preference > 0 && norm > 0; i++ {
+		service := s.cells[i].service
+		cost := s.price[service] * (s.pattern[i] - s.best[i])
+		s.price[service] *= clamp(1+overreach*preference*cost/norm, 0.5, 2)
+	}
 }
 
 // surplus bounds the sum of urgency × slack over the box, and sets the

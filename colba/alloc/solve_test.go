@@ -127,6 +127,20 @@ func TestSearchAloneFindsTheOptimum(t *testing.T) {
 	})
 }
 
+func TestIdenticalChainsAreProved(t *testing.T) {
+	for _, instances := range []int{24, 25, 30} {
+		p := &Problem{Services: slices.Repeat([]Service{{"", instances}}, 6)}
+		c := Chain{Rate: 20, Bound: 1.9}
+		for s := range p.Services {
+			c.Steps = append(c.Steps, Step{s, 0.1})
+		}
+		p.Chains = slices.Repeat([]Chain{c}, 7)
+		if s := Solve(p, 1); s.Status != Optimal {
+			t.Errorf("%d instances: %s, %v below %v", instances, s.Status, s.Objective, s.Ceiling)
+		}
+	}
+}
+
 func TestLittleEffortStaysHonest(t *testing.T) {
 	for seed := range uint64(40) {
 		p := Family{20, 12, 0.7, 1, 0.9, 1.5}.Draw(rand.NewPCG(seed, 0))
