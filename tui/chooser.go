@@ -66,6 +66,12 @@ func (d *chooser) draw(c draw.Canvas) {
 	lists, detail := withDetail(inside, 2, name)
 	detail.Wrap(draw.Plain, about)
 	columns := lists.Cols(draw.Flex(1), 2, 17)
+	if lists.W < 50 {
+		columns = []draw.Canvas{lists, {}, {}}
+		if d.onProtocols {
+			slices.Reverse(columns)
+		}
+	}
 	left, right := columns[0].Heading("Presets"), columns[2].Heading("Protocols")
 	left.Table(presets)
 	right = right.Sub(indent, 0, right.W-indent, right.H).Table(protocols)

@@ -252,5 +252,8 @@ func keyText(names string) string {
 			separator = "/"
 		}
 	}
+	if strings.ContainsAny(names, "[{</") {
+		separator = " " // a slash would read as one of the keys
+	}
 	return strings.Join(words, separator)
 }

@@ -38,7 +38,10 @@ func box(c draw.Canvas, w, h int, title, note string) draw.Canvas {
 
 // withDetail splits a dialog into a list and, under a heading, a few lines on its selected row.
 func withDetail(c draw.Canvas, lines int, heading string) (list, detail draw.Canvas) {
-	parts := c.Rows(draw.Flex(1), min(lines+1, c.H/2))
+	if c.H < 2*(lines+1) {
+		return c, draw.Canvas{}
+	}
+	parts := c.Rows(draw.Flex(1), lines+1)
 	return parts[0], parts[1].Heading(heading)
 }
 

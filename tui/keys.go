@@ -80,7 +80,7 @@ func (m *Model) worldKeys() []screen.Key {
 		{Names: "l L", Label: "load", Help: "Less or more load", Do: m.changeLoad},
 		{Names: "x", Label: "disrupt", Help: "Disrupt: replace half the peers", Do: do(m.disrupt)},
 		{Names: "X", Help: "Choose a disruption: crash, attack, partition, heal", Do: do(func() { m.toggle(&disruptions{m: m}) })},
-		{Names: "p", Label: "protocols", Help: "Choose protocols and presets", Do: do(func() { m.toggle(newChooser(m)) })},
+		{Names: "p", Label: "presets", Help: "Choose protocols and presets", Do: do(func() { m.toggle(newChooser(m)) })},
 		{Names: "o", Label: "settings", Help: "Change any setting", Do: do(func() { m.toggle(newSettings(m)) })},
 		{Names: "s", Label: "save", Help: "Save the run as a scenario file", Do: do(m.save)},
 	}

@@ -149,7 +149,7 @@ func (r *record) drawOptimality(c draw.Canvas) {
 			r.drawGauge(strip[2*i], g)
 		}
 	} else {
-		pen := c.Inset(1, 0).At(draw.Width(title)+2, 0).Put(grade, draw.Fixed(rto, 2)+" ")
+		pen := c.Inset(1, 0).At(draw.Width(title)+2, 0).Put(grade, draw.Fixed(rto, 3)+" ")
 		if lost := r.past.Latest("requests_lost"); lost > 0 {
 			pen.Put(draw.Bad, draw.Number(lost)+" lost ")
 		}
@@ -161,14 +161,14 @@ func (r *record) drawOptimality(c draw.Canvas) {
 	}
 	past := r.past.Tail(chartCycles(inside))
 	chart := past.Chart(draw.Series{Values: past.Series("rto"), Fill: true})
-	chart.Min, chart.Max = 0.9, 1
+	chart.Min, chart.Max = 0.99, 1 // good balancers differ only near the top
 	inside.Chart(chart)
 }
 
 func (r *record) drawHeadline(c draw.Canvas, rto float64, grade draw.Style) {
-	x := c.Big(0, 0, grade, draw.Fixed(rto, 2)) + 2
+	x := c.Big(0, 0, grade, draw.Fixed(rto, 3)) + 2
 	columns := c.Sub(x, 0, c.W-x, 3).Cols(draw.Flex(1), 2, 24)
-	columns[0].Wrap(draw.Muted, "1.00 matches one queue that all peers share.")
+	columns[0].Wrap(draw.Muted, "1 is as good as one queue for all peers.")
 	mean, _ := r.summary.Get("response_mean")
 	p99, _ := r.summary.Get("response_p99")
 	columns[2].Facts(
@@ -185,8 +185,8 @@ type gauge struct {
 }
 
 var gauges = [...]gauge{
-	{"topology", " msg/peer", "topology_msgs", draw.Info},
-	{"balancing", " msg/peer", "balance_msgs", draw.Hue(6)},
+	{"topology", " msgs", "topology_msgs", draw.Info},
+	{"balancing", " msgs", "balance_msgs", draw.Hue(6)},
 	{"queued", " requests", "requests_queued", draw.Hue(1)},
 }
 

@@ -56,7 +56,7 @@ func (s scale) ticks(n int, format func(float64) string) ([]float64, func(float6
 	}
 	switch {
 	case format != nil:
-	case step < 1e-4 || step >= 1e4:
+	case step < 1e-5 || step >= 1e4:
 		format = Number
 	default:
 		format = func(v float64) string { return Fixed(v, max(int(math.Ceil(-math.Log10(step)-1e-9)), 0)) }
@@ -64,9 +64,26 @@ func (s scale) ticks(n int, format func(float64) string) ([]float64, func(float6
 	return ticks, format
 }
 
+// evenParts returns into how many parts to cut an axis of so many rows, such
+// that the labels are evenly spaced if they can be.
+func (s scale) evenParts(rows int) int {
+	most := min(rows/2, 6)
+	for n := most; n >= 2; n-- {
+		ticks, _ := s.ticks(n, Number)
+		even := len(ticks) > 2
+		for i := 2; i < len(ticks); i++ {
+			even = even && s.step(ticks[i], rows)+s.step(ticks[i-2], rows) == 2*s.step(ticks[i-1], rows)
+		}
+		if even {
+			return n
+		}
+	}
+	return most
+}
+
 // yAxis draws an axis down the left of c and returns its width.
 func (c Canvas) yAxis(y scale, format func(float64) string) int {
-	ticks, format := y.ticks(min(c.H/2, 6), format)
+	ticks, format := y.ticks(y.evenParts(c.H), format)
 	width := 3
 	for _, v := range ticks {
 		width = max(width, Width(format(v)))

@@ -56,8 +56,12 @@ func (c Canvas) Chart(ch Chart) {
 		xAxis = 1
 	}
 	y, known := ch.yScale()
-	if !known || c.H < 2 || c.W < 10 {
+	if !known {
 		c.Centre(c.H/2, Faint, "no data yet")
+		return
+	}
+	if c.H < 2 || c.W < 10 {
+		c.Sparkline(ch.style(0), Resample(ch.Series[0].Values, c.W))
 		return
 	}
 	left := c.Sub(0, 0, c.W, c.H-xAxis).yAxis(y, ch.FormatY)

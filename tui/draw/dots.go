@@ -90,9 +90,14 @@ func (p Point) snapped() Point { return Point{math.Floor(p.X) + 0.5, math.Floor(
 
 // Curve draws a line that bends toward a third point.
 func (p Plotter) Curve(from, bend, to Point, s Style) {
-	p.trace(from.Distance(bend)+bend.Distance(to), s, func(t float64) Point {
-		return from.Toward(bend, t).Toward(bend.Toward(to, t), t)
-	})
+	// Joining points a few dots apart keeps the stroke one dot thin.
+	n, last := p.steps((from.Distance(bend)+bend.Distance(to))/2), from
+	for i := range n {
+		t := float64(i+1) / float64(n)
+		next := from.Toward(bend, t).Toward(bend.Toward(to, t), t)
+		p.line(last, next, s, 1)
+		last = next
+	}
 }
 
 // Arc draws part of a circle, clockwise between two shares of a turn from the top.
@@ -100,24 +105,25 @@ func (p Plotter) Arc(centre Point, radius, from, to float64, s Style) {
 	if to < from {
 		to++
 	}
-	p.trace(2*math.Pi*radius*(to-from), s, func(t float64) Point {
-		return centre.Polar(from+(to-from)*t, radius)
-	})
+	n := p.steps(2 * 2 * math.Pi * radius * (to - from))
+	for i := range n {
+		// One dot to a column where the circle is flat, and to a row where it is
+		// steep, so that any number of arcs add up to the same thin circle.
+		at := centre.Polar(from+(to-from)*float64(i)/float64(max(n-1, 1)), radius)
+		across := func(along, side float64) float64 {
+			return math.Copysign(math.Sqrt(max(radius*radius-along*along, 0)), side)
+		}
+		if dx, dy, dot := at.X-centre.X, at.Y-centre.Y, at.snapped(); math.Abs(dx) < math.Abs(dy) {
+			at.Y = centre.Y + across(dot.X-centre.X, dy)
+		} else {
+			at.X = centre.X + across(dot.Y-centre.Y, dx)
+		}
+		p.dot(at, s)
+	}
 }
 
 // Circle draws a whole circle.
 func (p Plotter) Circle(centre Point, radius float64, s Style) { p.Arc(centre, radius, 0, 1, s) }
-
-// trace joins points along a path, a few dots apart, which keeps the stroke one dot thin.
-func (p *Plotter) trace(length float64, s Style, path func(t float64) Point) {
-	n := p.steps(length / 2)
-	last := path(0)
-	for i := 1; i <= n; i++ {
-		next := path(float64(i) / float64(n))
-		p.line(last, next, s, 1)
-		last = next
-	}
-}
 
 // Mark puts a narrow glyph in the cell that holds a point.
 func (p Plotter) Mark(at Point, s Style, glyph rune) {

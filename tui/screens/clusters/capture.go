@@ -15,6 +15,7 @@ const (
 	sampledTypes  = 128
 	sampledQueues = 48
 	chartedCycles = 160
+	usualWait     = 8  // cycles of work; the least scale for queues
 	mostLinks     = 64 // listed for one peer
 )
 
@@ -30,7 +31,8 @@ type snapshot struct {
 	cycle, alive     int
 	overlay, tiered  bool
 	types            []serviceType
-	firstKind, kinds int // the types in the picture
+	longestWait      float64 // the scale for queues
+	firstKind, kinds int     // the types in the picture
 	partial          bool
 	nodes            []node // cluster by cluster
 	links            []link
@@ -71,7 +73,7 @@ type neighbour struct {
 }
 
 func capture(w *world.World, q query) snapshot {
-	s := snapshot{query: q, cycle: w.Cycle(), alive: len(w.Live()), overlay: w.HasOverlay(), tiered: w.Tiered()}
+	s := snapshot{query: q, longestWait: usualWait, cycle: w.Cycle(), alive: len(w.Live()), overlay: w.HasOverlay(), tiered: w.Tiered()}
 	s.past = screen.Recent(w, chartedCycles)
 	inspected := world.None
 	if q.zoomed {
@@ -85,6 +87,9 @@ func capture(w *world.World, q query) snapshot {
 		t := serviceType{TypeCensus: census}
 		if max(kind-s.query.kind, s.query.kind-kind) <= sampledTypes/2 {
 			t.waits = sampleWaits(w, w.Members(kind))
+		}
+		if len(t.waits) > 0 {
+			s.longestWait = max(s.longestWait, t.waits[0])
 		}
 		s.types = append(s.types, t)
 	}

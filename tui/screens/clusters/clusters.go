@@ -93,7 +93,7 @@ func (v *view) drawTypes(c draw.Canvas, s *snapshot) {
 		parts[1] = halves[0]
 		waits := s.types[min(v.types.Index, len(s.types)-1)].waits
 		inside := halves[1].Pane("Queues in "+world.TypeName(v.types.Index), "in cycles; level is balanced")
-		inside.Chart(draw.Chart{Series: []draw.Series{{Values: waits, Style: draw.Hue(v.types.Index), Fill: true}}, Max: s.longestWait()})
+		inside.Chart(draw.Chart{Series: []draw.Series{{Values: waits, Style: draw.Hue(v.types.Index), Fill: true}}, Max: s.longestWait})
 	}
 	chart := s.past.Chart(draw.Series{Values: s.past.Series("clusters"), Fill: true})
 	chart.Fine = parts[1].H < 12
@@ -169,8 +169,14 @@ func (p *pane) Draw(c draw.Canvas, s *snapshot) {
 	columns := inside.Cols(draw.Flex(1), 1, tableWidth)
 	p.picture.fit(columns[0])
 	p.picture.draw(columns[0], s)
-	side := columns[2].Rows(draw.Flex(1), 1, 5, 2)
+	side := columns[2].Rows(draw.Flex(1), 1, 5, 1)
 	drawTypes(side[0], s, nil)
+	if queues := side[0].Below(len(s.types) + 2); queues.H > len(s.types) {
+		queues.Table(draw.Table{
+			Columns: []draw.Column{{}, {Title: "queues", Grow: true}}, Rows: len(s.types),
+			Row: func(kind int) []draw.Cell { return []draw.Cell{typeCell(kind), s.queueCell(kind)} },
+		})
+	}
 	drawLegend(side[2].Sub(0, 0, 14, 5), s)
-	side[3].Text(0, 1, draw.Faint, s.scope())
+	side[3].Text(0, 0, draw.Faint, s.scope())
 }

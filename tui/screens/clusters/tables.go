@@ -20,20 +20,8 @@ func (s *snapshot) clusterCount() string {
 	return draw.Count(total) + " for " + draw.Plural(len(s.types), "type")
 }
 
-// longestWait returns the scale for queues, in cycles of work.
-func (s *snapshot) longestWait() float64 {
-	longest := 8.0
-	for _, t := range s.types {
-		if len(t.waits) > 0 {
-			longest = max(longest, t.waits[0])
-		}
-	}
-	return longest
-}
-
-// drawTypes lists the types. Each row's queues are on the same scale.
+// drawTypes lists the types.
 func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) {
-	longest := s.longestWait()
 	count := func(n int, known bool) string {
 		if !known {
 			return draw.Dash
@@ -52,12 +40,23 @@ func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) {
 				whole = draw.Warn
 			}
 			return []draw.Cell{
-				{Text: world.TypeName(kind), Style: draw.Hue(kind) | draw.Bold}, {Text: count(t.Peers, true)},
+				typeCell(kind), {Text: count(t.Peers, true)},
 				{Text: count(t.Clusters, s.overlay), Style: whole}, {Text: count(t.Superpeers, s.tiered)},
-				{Paint: func(c draw.Canvas) { c.Levels(draw.Hue(kind).Dim(), draw.Resample(t.waits, c.W), longest) }},
+				s.queueCell(kind),
 			}
 		},
 	})
+}
+
+func typeCell(kind int) draw.Cell {
+	return draw.Cell{Text: world.TypeName(kind), Style: draw.Hue(kind) | draw.Bold}
+}
+
+// queueCell shows a type's queues, longest first, on the same scale as all other types'.
+func (s *snapshot) queueCell(kind int) draw.Cell {
+	return draw.Cell{Paint: func(c draw.Canvas) {
+		c.Levels(draw.Hue(kind).Dim(), draw.Resample(s.types[kind].waits, c.W), s.longestWait)
+	}}
 }
 
 // members returns the pictured peers, hyphae first.
@@ -70,7 +69,6 @@ func (s *snapshot) members() []node {
 }
 
 func drawMembers(c draw.Canvas, s *snapshot, members []node, cursor *draw.Cursor) {
-	longest := s.longestWait()
 	c.Table(draw.Table{
 		Columns: []draw.Column{{Title: "peer"}, {Title: "state", Width: 11}, {Title: "cap.", Right: true}, {Title: "queue", Right: true}, {Width: 4, Grow: true}},
 		Gap:     1 + min(c.W/44, 1), Rows: len(members), Cursor: cursor,
@@ -79,7 +77,7 @@ func drawMembers(c draw.Canvas, s *snapshot, members []node, cursor *draw.Cursor
 			return []draw.Cell{
 				{Text: n.peer.String(), Style: draw.Bold}, {Text: string(glyph(n.role)) + " " + s.state(n.role), Style: draw.Hue(n.kind)},
 				{Text: draw.Count(n.capacity)}, {Text: draw.Number(float64(n.queued))},
-				{Paint: func(c draw.Canvas) { c.Meter(draw.Hue(n.kind), float64(n.queued)/float64(n.capacity)/longest) }},
+				{Paint: func(c draw.Canvas) { c.Meter(draw.Hue(n.kind), float64(n.queued)/float64(n.capacity)/s.longestWait) }},
 			}
 		},
 	})

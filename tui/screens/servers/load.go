@@ -111,7 +111,9 @@ func (s *snapshot) drawTransfers(c draw.Canvas) {
 		c.Notice("None", "")
 		return
 	}
-	utilization := func(u float64) draw.Cell { return draw.Cell{Text: draw.Fixed(u, 2), Style: draw.Heat(max(s.heat(u), 0.3))} }
+	utilization := func(u float64) draw.Cell {
+		return draw.Cell{Text: draw.Fixed(u, 2), Style: draw.Heat(max(s.heat(u), 0.3))}
+	}
 	c.Table(draw.Table{
 		Rows: len(s.transfers), Gap: 1,
 		Columns: []draw.Column{
