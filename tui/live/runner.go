@@ -42,8 +42,8 @@ func (r *runner) run() {
 		if err := parallel.Protect(func() error { wait = r.turn(); return nil }); err != nil {
 			r.recover(err)
 		}
-		if share := r.session.options.CPUShare; share > 0 {
-			rest := time.Duration(float64(time.Since(began)) * (1/share - 1))
+		if throttle := r.session.options.Throttle; throttle != nil {
+			rest := max(throttle(time.Since(began)), 0)
 			r.sleep(rest, nil)
 			wait -= rest
 		}

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"peerscope/world"
 )
@@ -37,8 +38,9 @@ type Options struct {
 	MaxPeers int
 	// MaxSpeed bounds the cycles a second while running.
 	MaxSpeed int
-	// CPUShare, if set, is the most of one core that the session takes, jumps included.
-	CPUShare float64
+	// Throttle, if set, is told of each piece of work, jumps included, and says
+	// how long the session must rest after it. It is called on the session's goroutine.
+	Throttle func(worked time.Duration) (rest time.Duration)
 	// RewindBytes bounds the checkpoints. With fewer, going back takes longer.
 	RewindBytes int
 	// FrameRate bounds the frames a second while running.
