@@ -104,7 +104,7 @@ func (w *World) drawTraits() traits {
 	return traits{kind: uint16(kind), capacity: uint8(index + 1)}
 }
 
-func (w *World) join(t traits) Peer {
+func (w *World) join(t traits) {
 	slot, s := w.takeSlot(), &w.services[t.kind]
 	generation := (w.ids[slot]&^deadBit)>>slotBits%generations + 1
 	p := generation<<slotBits | Peer(slot)
@@ -124,7 +124,6 @@ func (w *World) join(t traits) Peer {
 			joiner.Join(p)
 		}
 	}
-	return p
 }
 
 func (w *World) takeSlot() int {
