@@ -22,7 +22,7 @@ func (b *Balancer) drawWeight() int32 {
 
 // arrivalRate is the objects per second that keep the table at its size.
 func (b *Balancer) arrivalRate() float64 {
-	return b.settings.Objects * float64(len(b.w.Live())) / b.settings.Lifetime
+	return min(b.settings.Objects*float64(len(b.w.Live())), maxObjects) / b.settings.Lifetime
 }
 
 // placeFirstObjects starts the table in its steady state, a Poisson scatter. It

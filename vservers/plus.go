@@ -27,24 +27,30 @@ func (b *Balancer) reshape(p world.Peer) {
 	}
 }
 
-// splitToShed cuts a piece that just ends the overload from the server that the
-// peer would send, if that is far heavier. No object moves.
+// splitToShed cuts a piece from the server that a peer would send, if that is too
+// heavy for its overload, or if none of its servers would fit a receiver.
 func (b *Balancer) splitToShed(p world.Peer) {
 	h := b.host(p)
 	b.held = b.appendHoldings(b.held[:0], p)
 	excess := b.excess(h)
-	wanted := excess + 2*meanWeight
-	heavy := b.held[choose(b.held, excess, never)]
-	if h.servers == 1 {
-		wanted = min(wanted, float64(heavy.load)/3)
+	heavy, enough := b.held[choose(b.held, excess, never)], excess+2*meanWeight
+	// Any underloaded peer of the same size has this much room.
+	portable := b.level(h, b.settings.Upper-b.settings.Lower)
+	switch i := choose(b.held, never, portable); {
+	case float64(heavy.load) > 2*enough:
+		b.carve(heavy, enough, p)
+	case float64(heavy.load) > portable && (i < 0 || float64(b.held[i].load) < portable/4):
+		b.carve(heavy, portable/2, p)
 	}
-	if float64(heavy.load) < 2*wanted {
-		return
-	}
+}
+
+// carve makes a server of the first part of another's range that weighs at least
+// load. No object moves.
+func (b *Balancer) carve(s holding, load float64, p world.Peer) {
 	var piece int64
-	for o := range b.objects.within(b.server(heavy.index).from, heavy.id) {
-		if piece += int64(o.value); float64(piece) >= wanted {
-			if piece < heavy.load {
+	for o := range b.objects.within(b.server(s.index).from, s.id) {
+		if piece += int64(o.value); float64(piece) >= load {
+			if piece < s.load {
 				b.cut(o.id, p)
 			}
 			return
@@ -70,8 +76,13 @@ const joinTries = 3
 // and accept if it would still be underloaded.
 func (b *Balancer) welcomes(p world.Peer, id chord.ID) bool {
 	whole := b.server(b.servers.successor(id))
-	_, load := b.weigh(whole.from, id)
-	return b.net.Call(p, whole.host) && float64(load) <= b.deficit(b.host(p))
+	left := b.deficit(b.host(p))
+	for o := range b.objects.within(whole.from, id) {
+		if left -= float64(o.value); left < 0 {
+			break
+		}
+	}
+	return b.net.Call(p, whole.host) && left >= 0
 }
 
 // adopter returns the peer that takes over a leaver's server in place of its

@@ -145,10 +145,7 @@ func (b *Balancer) Join(p world.Peer) {
 		b.attach(b.servers.successor(0), p)
 	}
 	// A newcomer's draws must not shift the next one's, however many it refuses.
-	r := *b.idRand
-	for range joinTries * b.settings.Servers {
-		b.idRand.Uint64()
-	}
+	r := b.idRand.Split()
 	for tries := joinTries * b.settings.Servers; tries > 0 && int(b.host(p).servers) < b.settings.Servers; tries-- {
 		id := chord.ID(r.Uint64())
 		lastChance := tries == 1 && b.host(p).servers == 0

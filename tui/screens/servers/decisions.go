@@ -102,7 +102,7 @@ func (v *view) drawEdge(c draw.Canvas, log []vservers.Decision) {
 		span = 4 * max(takes, quantile)
 	}
 	c.Chart(draw.Chart{
-		Series: []draw.Series{{Values: d.Edge.Curve(span, 48), Style: draw.Accent, Fill: true}},
+		Series: []draw.Series{{Values: d.Edge.Curve(span, 48), Style: draw.Accent}},
 		To:     span, Max: 1, Fine: true,
 		Events: []draw.Mark{{At: takes, Label: "transfer", Style: outcomeStyles[d.Outcome]}},
 		Levels: []draw.Mark{{At: shownBeta(d), Label: "beta"}},

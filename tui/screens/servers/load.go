@@ -81,7 +81,7 @@ func (s *snapshot) drawHeat(c draw.Canvas) {
 }
 
 func (s *snapshot) drawHistory(c draw.Canvas) {
-	chart := s.past.Chart(draw.Series{Values: s.past.Series("vs_p999"), Style: draw.Accent, Fill: true})
+	chart := s.past.Chart(draw.Series{Values: s.past.Series("vs_p999"), Style: draw.Accent})
 	chart.Fine = true
 	chart.Levels = []draw.Mark{{At: 1, Label: "capacity"}}
 	c.Pane("Utilization at the 99.9th percentile", draw.Fixed(s.p999, 2)).Chart(chart)
