@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"peerscope/chord"
+	"peerscope/world"
 )
 
 // circle is an ordered set of points on the identifier circle, each with a
@@ -31,7 +32,7 @@ const (
 )
 
 func newCircle[T any](expected int) circle[T] {
-	c := circle[T]{points: make([]point[T], 1, 1+expected+expected/16)}
+	c := circle[T]{points: world.Table[point[T]](1 + expected + expected/16)[:1]}
 	c.rechain(expected)
 	return c
 }
@@ -41,7 +42,7 @@ func (c *circle[T]) len() int { return len(c.points) - 1 - len(c.free) }
 // rechain resizes the index to one or two points a chain.
 func (c *circle[T]) rechain(points int) {
 	width := bits.Len(uint(points / 2))
-	c.chains, c.shift = make([]int32, 1<<width), uint8(64-width)
+	c.chains, c.shift = world.Table[int32](1<<width), uint8(64-width)
 	for i := 1; i < len(c.points); i++ {
 		if c.points[i].next != vacant {
 			c.link(int32(i))

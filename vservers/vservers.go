@@ -67,8 +67,8 @@ func newBalancer(w *world.World, s *Settings) *Balancer {
 		net:  w.Net("vs_msgs", "Messages per peer per cycle that balance virtual servers."),
 		rand: w.Stream("vservers"), objectRand: w.Stream("vservers objects"), idRand: w.Stream("vservers ids"),
 		alarm:       never,
-		hosts:       make([]host, w.Slots()),
-		hosted:      make([][]int32, w.Slots()),
+		hosts:       world.Table[host](w.Slots()),
+		hosted:      world.Table[[]int32](w.Slots()),
 		directories: make([]directory, (len(w.Live())+peersPerDirectory-1)/peersPerDirectory),
 	}
 	b.replies, b.newOrders = world.NewMailbox[report](b.net), world.NewMailbox[order](b.net)

@@ -57,10 +57,14 @@ func vserversRules(ctx context.Context, r *Report) error {
 	lost, lostWithout := percent("paper", "vs_bandwidth_lost"), percent("paper, beta 0", "vs_bandwidth_lost")
 	thrashing, thrashingWithout := percent("paper", "vs_thrashing"), percent("paper, beta 0", "vs_thrashing")
 	spread := 100 * stats.Of(results["paper, beta 0"].Values("vs_thrashing")...).Margin95()
+	avoids := "is not shown"
+	if thrashing < thrashingWithout-2*spread {
+		avoids = "holds"
+	}
 	r.Findf("That the rule tackles out-of-date information: %s. It loses %.1f%% of the bandwidth, against %.1f%% at beta 0. "+
 		"That it is the rule that avoids thrashing: %s. Thrashing is %.2f%% of transfers, against %.2f%% ± %.2f at beta 0.",
 		vserversVerdict(lost < lostWithout), lost, lostWithout,
-		vserversVerdict(thrashing < thrashingWithout-spread), thrashing, thrashingWithout, spread)
+		avoids, thrashing, thrashingWithout, spread)
 	r.Findf("The paper's algorithm leaves the 99.9th percentile of utilization at %.2f. Quicker matching and splitting bring it to %.2f, "+
 		"and steering joins and departures as well (vservers-plus) to %.2f. That moves %.2f times the paper's load in the second half "+
 		"and %.2f times over the whole run. Schemes with a star are reconstructions.",
