@@ -28,7 +28,12 @@ func Bytes(data []byte) Content {
 // Create writes a new file. If path exists it is left alone, and the error
 // matches fs.ErrExist.
 func Create(path string, content Content) error {
-	return write(path, content, func(temp string) error { return claim(temp, path) })
+	return write(path, 0o666, content, func(temp string) error { return claim(temp, path) })
+}
+
+// CreatePrivate is Create for a file that only its owner may read.
+func CreatePrivate(path string, content Content) error {
+	return write(path, 0o600, content, func(temp string) error { return claim(temp, path) })
 }
 
 // CreateNumbered writes a new file at path or, if that is taken, at the first
@@ -36,7 +41,7 @@ func Create(path string, content Content) error {
 func CreateNumbered(path string, content Content) (string, error) {
 	ext := filepath.Ext(path)
 	name := path
-	err := write(path, content, func(temp string) error {
+	err := write(path, 0o666, content, func(temp string) error {
 		for n := 2; ; n++ {
 			if err := claim(temp, name); !errors.Is(err, fs.ErrExist) {
 				return err
@@ -49,7 +54,7 @@ func CreateNumbered(path string, content Content) (string, error) {
 
 // Replace writes over path. It is for files that the program itself owns.
 func Replace(path string, content Content) error {
-	return write(path, content, func(temp string) error { return os.Rename(temp, path) })
+	return write(path, 0o666, content, func(temp string) error { return os.Rename(temp, path) })
 }
 
 // IsTemporary reports whether name is the leftover of an interrupted write.
@@ -70,9 +75,9 @@ func claim(temp, path string) error {
 	return os.Rename(temp, path)
 }
 
-func write(path string, content Content, publish func(temp string) error) error {
+func write(path string, mode fs.FileMode, content Content, publish func(temp string) error) error {
 	temp := filepath.Join(filepath.Dir(path), tempPrefix+rand.Text())
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return about(path, err)
 	}

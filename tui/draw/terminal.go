@@ -1,0 +1,130 @@
+package draw
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Terminal remembers what a distant terminal shows, so that a frame costs only
+// the cells that changed. That terminal must not wrap lines. The zero value
+// starts by clearing the screen.
+type Terminal struct {
+	w, h  int
+	theme Theme
+	shown []cell
+	// changed holds a style in the high half and a cell's index in the low half.
+	changed []uint64
+
+	out    strings.Builder
+	pen    Style
+	cursor int // a cell's index, or lost
+}
+
+const lost = -1
+
+// Forget makes the next Update paint everything.
+func (t *Terminal) Forget() { t.shown = nil }
+
+// Update returns the escape sequences that make the terminal show f.
+func (t *Terminal) Update(f *Frame, theme Theme) string {
+	last := t.out.Len()
+	t.out.Reset()
+	t.out.Grow(last + last/4)
+	afresh := t.shown == nil || t.w != f.w || t.h != f.h || t.theme != theme
+	if afresh {
+		t.w, t.h, t.theme, t.pen, t.cursor = f.w, f.h, theme, Plain, lost
+		t.shown = slices.Repeat([]cell{{glyph: ' '}}, len(f.cells))
+		t.out.WriteString("\x1b[m\x1b[2J")
+	}
+	t.compare(f)
+	// A new screen comes in reading order. Changes come a style at a time, since
+	// a move is shorter than a change of colour.
+	if !afresh {
+		slices.Sort(t.changed)
+	}
+	p := theme.palette()
+	for _, change := range t.changed {
+		t.put(int(uint32(change)), Style(change>>32), p)
+	}
+	return t.out.String()
+}
+
+// compare takes over f's cells, and lists those that look different.
+func (t *Terminal) compare(f *Frame) {
+	t.changed = t.changed[:0]
+	for i, c := range f.cells {
+		if c == t.shown[i] && t.theme.Depth < Colours16 && !t.theme.NoBraille {
+			continue
+		}
+		if c = (cell{t.theme.glyph(c.glyph), t.theme.style(c)}); c.blank() {
+			c.style = Plain
+		}
+		if c != t.shown[i] && c.glyph != covered {
+			t.changed = append(t.changed, uint64(c.style)<<32|uint64(i))
+		}
+		t.shown[i] = c
+	}
+}
+
+func (t *Terminal) put(i int, s Style, p *palette) {
+	t.move(i)
+	if s != t.pen {
+		t.restyle(s, p)
+	}
+	t.out.WriteRune(t.shown[i].glyph)
+	t.cursor = i + 1
+	// Terminals disagree on where the cursor is after the last column or a wide glyph.
+	if t.cursor%t.w == 0 || t.shown[t.cursor].glyph == covered {
+		t.cursor = lost
+	}
+}
+
+func (t *Terminal) restyle(s Style, p *palette) {
+	if ink := p.ink[s&inkMask]; t.theme.Depth < Colours16 && s&^inkMask == t.pen&^inkMask && ink != "" {
+		t.out.WriteString("\x1b[")
+		t.out.WriteString(ink[1:])
+		t.out.WriteByte('m')
+	} else {
+		p.write(&t.out, s)
+	}
+	t.pen = s
+}
+
+// move takes the cursor to a cell by the shortest of a few ways.
+func (t *Terminal) move(to int) {
+	x, y, gap := to%t.w, to/t.w, to-t.cursor
+	switch {
+	case t.cursor != lost && gap == 0:
+	case t.cursor == lost || gap < 0 || gap > x:
+		t.control(y+1, ';')
+		t.number(x + 1)
+		t.out.WriteByte('H')
+	case gap <= 3 && t.canRetype(t.shown[t.cursor:to]):
+		for _, c := range t.shown[t.cursor:to] {
+			t.out.WriteByte(byte(c.glyph))
+		}
+	case gap == 1:
+		t.out.WriteString("\x1b[C")
+	default:
+		t.control(gap, 'C')
+	}
+}
+
+// canRetype reports whether the pen would leave the cells as they are, at a byte each.
+func (t *Terminal) canRetype(cells []cell) bool {
+	return !slices.ContainsFunc(cells, func(c cell) bool {
+		return c.glyph < ' ' || c.glyph > '~' || c.style != t.pen && (!c.blank() || t.pen&paperMask != 0)
+	})
+}
+
+func (t *Terminal) control(n int, final byte) {
+	t.out.WriteString("\x1b[")
+	t.number(n)
+	t.out.WriteByte(final)
+}
+
+func (t *Terminal) number(n int) {
+	var digits [20]byte
+	t.out.Write(strconv.AppendInt(digits[:0], int64(n), 10))
+}

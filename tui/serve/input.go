@@ -1,0 +1,84 @@
+package serve
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
+)
+
+const (
+	// A visitor gets 100 keys a second, after a burst of 300. More are delayed, not lost.
+	keyCost  = 10 * time.Millisecond
+	keyBurst = 300 * keyCost
+	// saveCost is higher, as a save takes the time of a world that others may share.
+	saveCost = 50 * keyCost
+	// mostUnread bounds a paste, or an escape sequence that never ends.
+	mostUnread = 64 << 10
+)
+
+// readKeys stands in for bubbletea's own reader, which stays blocked for ever
+// if keys follow the one that quits.
+func (v *visit) readKeys(program *tea.Program) {
+	pty, _, _ := v.session.Pty()
+	events := make(chan uv.Event)
+	go v.guard(func() {
+		defer close(events)
+		_ = uv.NewTerminalReader(v, pty.Term).StreamEvents(v.ctx, events) // a visitor without keys can still watch
+	})
+	for event := range events {
+		switch event := event.(type) {
+		case uv.KeyPressEvent, uv.BackgroundColorEvent:
+			v.awaitTurn(1)
+		case uv.PasteEvent:
+			v.awaitTurn(1 + len(event.Content)/100)
+		default:
+			continue
+		}
+		program.Send(event)
+	}
+}
+
+// awaitTurn notes so many keys, and waits if they come too fast.
+func (v *visit) awaitTurn(keys int) {
+	now := time.Now().UnixNano()
+	v.unread.Store(0)
+	v.lastKey.Store(now)
+	if v.presenter {
+		v.server.lastCue.Store(now)
+		return
+	}
+	v.mu.Lock()
+	wait := v.keys.spend(time.Duration(keys) * keyCost)
+	v.mu.Unlock()
+	v.sleep(wait, nil)
+}
+
+// Read implements io.Reader.
+func (v *visit) Read(p []byte) (int, error) {
+	n, err := v.session.Read(p)
+	if v.unread.Add(int64(n)) > mostUnread {
+		v.end(errFlood)
+		return 0, errFlood
+	}
+	return n, err
+}
+
+// sleep ends early on a signal, or with the visit.
+func (v *visit) sleep(d time.Duration, wake chan struct{}) {
+	if d <= 0 {
+		return
+	}
+	select {
+	case <-time.After(d):
+	case <-wake:
+	case <-v.ctx.Done():
+	}
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

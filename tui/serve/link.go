@@ -1,0 +1,148 @@
+package serve
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"charm.land/ssh"
+	gossh "golang.org/x/crypto/ssh"
+)
+
+// mostChannels allows a few windows over one connection, as with OpenSSH's ControlMaster.
+const mostChannels = 10
+
+// A link is a client's connection. It closes itself after a while without a screen.
+type link struct {
+	net.Conn
+	patience time.Duration
+	channels chan struct{}
+
+	mu      sync.Mutex
+	screens int
+	unused  *time.Timer
+}
+
+type linkKey struct{}
+
+// connect returns nil for a connection that there is no room for.
+func (s *Server) connect(connected context.Context, ctx ssh.Context, conn net.Conn) net.Conn {
+	release, err := s.door.connections.take(conn.RemoteAddr())
+	if err != nil {
+		sendDisconnect(conn, err.Error())
+		return nil
+	}
+	l := &link{Conn: conn, patience: s.config.Limits.Handshake, channels: make(chan struct{}, mostChannels)}
+	l.unused = time.AfterFunc(l.patience, l.drop)
+	forget := context.AfterFunc(connected, l.drop)
+	context.AfterFunc(ctx, func() {
+		forget()
+		l.unused.Stop()
+		release()
+	})
+	ctx.SetValue(linkKey{}, l)
+	return l
+}
+
+// sendDisconnect gives a reason before any key exchange, as RFC 4253 allows. OpenSSH prints it.
+func sendDisconnect(conn net.Conn, reason string) {
+	const disconnect, tooManyConnections, block = 1, 12, 8
+	payload := gossh.Marshal(struct {
+		Kind           uint8
+		Code           uint32
+		Text, Language string
+	}{disconnect, tooManyConnections, reason, ""})
+	padding := 2*block - (5+len(payload))%block
+	packet := append(append([]byte{byte(padding)}, payload...), make([]byte, padding)...)
+	_ = conn.SetDeadline(time.Now().Add(100 * time.Millisecond))
+	fmt.Fprintf(conn, "SSH-2.0-peerscope\r\n%s", gossh.Marshal(struct{ Packet []byte }{packet}))
+	// To close with the client's greeting unread would reset the connection, and lose the reason.
+	_, _ = io.CopyN(io.Discard, conn, 16<<10)
+}
+
+func (l *link) drop() { _ = l.Close() }
+
+// occupy keeps the link open until vacate is called.
+func (l *link) occupy() (vacate func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.screens++
+	l.unused.Stop()
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		if l.screens--; l.screens == 0 {
+			l.unused.Reset(l.patience)
+		}
+	}
+}
+
+// A window is one session channel. It stands between the client's requests and
+// the SSH library, which would keep any number of variables, agree to forward
+// an agent, and block on a change of size that nobody reads.
+type window struct {
+	gossh.NewChannel
+	link    *link
+	closed  context.Context
+	close   context.CancelFunc
+	resizes chan ssh.Window // holds only the latest
+}
+
+func (s *Server) openChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.NewChannel, ctx ssh.Context) {
+	l := ctx.Value(linkKey{}).(*link)
+	select {
+	case l.channels <- struct{}{}:
+		defer func() { <-l.channels }()
+	default:
+		_ = channel.Reject(gossh.ResourceShortage, fmt.Sprintf("Sorry, one connection may have at most %d windows.", mostChannels))
+		return
+	}
+	w := &window{NewChannel: channel, link: l, resizes: make(chan ssh.Window, 1)}
+	w.closed, w.close = context.WithCancel(ctx)
+	defer w.close()
+	handlers := &ssh.Server{PtyHandler: server.PtyHandler, Handler: func(session ssh.Session) { s.welcome(session, w) }}
+	ssh.DefaultSessionHandler(handlers, conn, w, ctx)
+}
+
+// Accept implements gossh.NewChannel.
+func (w *window) Accept() (gossh.Channel, <-chan *gossh.Request, error) {
+	channel, requests, err := w.NewChannel.Accept()
+	if err != nil {
+		return nil, nil, err
+	}
+	passed := make(chan *gossh.Request)
+	go w.sift(requests, passed)
+	return channel, passed, nil
+}
+
+func (w *window) sift(requests <-chan *gossh.Request, passed chan<- *gossh.Request) {
+	const mostRequests, mostBytes = 100, 1024
+	defer close(passed)
+	count := 0
+	for request := range requests {
+		switch request.Type {
+		case "window-change":
+			_ = request.Reply(w.resize(request.Payload), nil)
+			continue
+		case "env", "pty-req", "shell", "exec":
+			if count++; count <= mostRequests && len(request.Payload) <= mostBytes {
+				passed <- request
+				continue
+			}
+		}
+		_ = request.Reply(false, nil)
+	}
+}
+
+func (w *window) resize(payload []byte) bool {
+	var size struct{ Columns, Rows, PixelsWide, PixelsHigh uint32 }
+	if gossh.Unmarshal(payload, &size) != nil {
+		return false
+	}
+	drain(w.resizes)
+	w.resizes <- ssh.Window{Width: int(size.Columns), Height: int(size.Rows)}
+	return true
+}

@@ -1,0 +1,162 @@
+package serve
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"peerscope/tui/draw"
+)
+
+const (
+	prepareTerminal = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.ResetModeAutoWrap +
+		ansi.SetModeBracketedPaste + ansi.RequestBackgroundColor
+	restoreTerminal = ansi.ResetStyle + ansi.ResetModeBracketedPaste + ansi.SetModeAutoWrap +
+		ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+)
+
+const (
+	mostColumns, mostRows = 400, 120
+
+	// leastGap parts the frames that answer keys, and usualGap all others.
+	leastGap = 10 * time.Millisecond
+	usualGap = 40 * time.Millisecond
+	// A key's effect may come a little later from the simulation. So after a key
+	// a few frames skip the queue, and more if the picture is still not whole.
+	echoTime     = 100 * time.Millisecond
+	echoFrames   = 2
+	mostEchoTime = time.Second
+
+	// packetBytes is about what SSH adds to a frame.
+	packetBytes = 64
+	// drawShare is the part of a core that one visitor's frames may take, as its inverse.
+	drawShare = 10
+)
+
+// A painter sends one visitor's frames. It always draws the present, so a slow
+// client or a busy server costs frames, and never delays a key or anyone else.
+type painter struct {
+	v             *visit
+	stale, urgent chan struct{}
+
+	// These are under the visit's lock.
+	width, height int
+	terminal      draw.Terminal
+	keyed         time.Time
+	echoes        int
+	whole         bool
+
+	frame      draw.Frame
+	last       time.Time
+	bytes, cpu allowance
+}
+
+func newPainter(v *visit) *painter {
+	return &painter{v: v, stale: make(chan struct{}, 1), urgent: make(chan struct{}, 1), cpu: allowance{burst: time.Second}}
+}
+
+// resize takes the usual size for a terminal that does not know its own.
+func (p *painter) resize(width, height int) {
+	p.width, p.height = min(cmp.Or(width, 80), mostColumns), min(cmp.Or(height, 24), mostRows)
+	p.terminal.Forget()
+	if width > mostColumns || height > mostRows {
+		p.v.model.Say(fmt.Sprintf("Sorry, this server draws at most %dx%d. A larger font will fill your window.", mostColumns, mostRows))
+	}
+}
+
+// hurry says that the visitor is waiting for an answer.
+func (p *painter) hurry() {
+	p.keyed, p.echoes = time.Now(), echoFrames
+	signal(p.urgent)
+}
+
+func (p *painter) hurried() bool {
+	p.v.mu.Lock()
+	defer p.v.mu.Unlock()
+	since := time.Since(p.keyed)
+	return p.echoes == echoFrames || p.echoes > 0 && since < echoTime || !p.whole && since < mostEchoTime
+}
+
+func (p *painter) run() {
+	p.send(prepareTerminal)
+	for {
+		select {
+		case <-p.stale:
+		case <-p.v.ctx.Done():
+			return
+		}
+		p.v.sleep(max(leastGap-time.Since(p.last), p.cpu.wait()), nil)
+		hurried := p.hurried()
+		if !hurried {
+			wait := usualGap - time.Since(p.last)
+			if !p.v.presenter {
+				wait = max(wait, p.bytes.wait())
+			}
+			p.v.sleep(wait, p.urgent)
+			hurried = p.hurried()
+		}
+		p.send(p.paint(hurried))
+	}
+}
+
+// paint waits for its turn, unless a key or a presenter needs the frame.
+func (p *painter) paint(hurried bool) string {
+	if easels := p.v.server.cpu.easels; !hurried && !p.v.presenter {
+		select {
+		case easels <- struct{}{}:
+			defer func() { <-easels }()
+		case <-p.urgent:
+		case <-p.v.ctx.Done():
+			return ""
+		}
+	}
+	p.v.mu.Lock()
+	defer p.v.mu.Unlock()
+	drain(p.stale)
+	drain(p.urgent)
+	p.last, p.echoes = time.Now(), max(p.echoes-1, 0)
+	theme, whole := p.v.model.Paint(p.frame.Reset(p.width, p.height))
+	output := p.terminal.Update(&p.frame, theme) + p.v.clipboard
+	p.whole, p.v.clipboard = whole, ""
+	p.cpu.spend(drawShare * time.Since(p.last))
+	if p.frame.Moving() {
+		signal(p.stale)
+	}
+	if output != "" {
+		p.charge(len(output)+packetBytes, hurried)
+	}
+	return output
+}
+
+// charge forgives the frames that keys asked for, beyond a little, or the picture would freeze after each.
+func (p *painter) charge(bytes int, hurried bool) {
+	const margin = 0.95 // keeps a short measurement, which may hold one frame more, under the limit
+	cost := time.Duration(float64(bytes) / (margin * float64(p.v.server.config.Limits.Kilobytes)) * float64(time.Millisecond))
+	if hurried {
+		cost = min(cost, max(time.Second-p.bytes.wait(), 0))
+	}
+	p.bytes.spend(cost)
+}
+
+func (p *painter) send(output string) {
+	if output == "" {
+		return
+	}
+	defer time.AfterFunc(p.v.server.config.Limits.Stall, func() {
+		p.v.end(errStalled)
+		p.v.window.link.drop()
+	}).Stop()
+	if _, err := io.WriteString(p.v.session, output); err != nil {
+		p.v.end(errGone)
+	}
+}
+
+func drain[T any](c chan T) {
+	select {
+	case <-c:
+	default:
+	}
+}

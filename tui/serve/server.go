@@ -1,0 +1,150 @@
+package serve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"charm.land/ssh"
+	"charm.land/wish/v2"
+	gossh "golang.org/x/crypto/ssh"
+
+	"peerscope/tui/live"
+	"peerscope/world"
+)
+
+// PresenterUser is the user name under which only presenters' keys are accepted.
+// A client with several keys thereby goes on to the right one.
+const PresenterUser = "presenter"
+
+// farewellTime is how long a client gets to take the last bytes, which restore its terminal.
+const farewellTime = 2 * time.Second
+
+// A Server is listening, and lets visitors in once Serve is called.
+type Server struct {
+	config                 Config
+	listener               net.Listener
+	hostKey                gossh.Signer
+	authorized, presenters *keyList
+	ceilings               ceilings
+
+	door    door
+	cpu     *cpu
+	class   *live.Session   // nil if each visitor has a private world
+	lastCue atomic.Int64    // when a presenter last pressed a key, in Unix nanoseconds
+	open    context.Context // ends when the visitors must leave
+}
+
+// Listen checks the configuration, and only then opens the port.
+func Listen(config Config) (*Server, error) {
+	address, err := config.address()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, door: newDoor(config.Limits), cpu: newCPU(), ceilings: newCeilings(config.Scenario)}
+	if err := s.checkScenario(); err != nil {
+		return nil, err
+	}
+	if s.authorized, err = openKeyList(config.AuthorizedKeys, config.Log); err != nil {
+		return nil, fmt.Errorf("--authorized-keys: %w", err)
+	}
+	if s.presenters, err = openKeyList(config.Presenters, config.Log); err != nil {
+		return nil, fmt.Errorf("--presenters: %w", err)
+	}
+	if s.hostKey, err = loadHostKey(config.HostKey); err != nil {
+		return nil, fmt.Errorf("--host-key: %w", err)
+	}
+	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return s, nil
+}
+
+// checkScenario tells the host now what would otherwise fail for every visitor.
+func (s *Server) checkScenario() error {
+	if peers, most := s.config.Scenario.Peers, s.config.Limits.Peers; s.config.Presenters == "" && peers > most {
+		return fmt.Errorf("each visitor would get %d peers, and --max-peers is %d; raise it, or share one world with --classroom", peers, most)
+	}
+	_, err := world.New(s.config.Scenario)
+	return err
+}
+
+// Address returns where the server listens.
+func (s *Server) Address() *net.TCPAddr { return s.listener.Addr().(*net.TCPAddr) }
+
+// HostKey returns the key by which clients know the server.
+func (s *Server) HostKey() gossh.PublicKey { return s.hostKey.PublicKey() }
+
+// Serve runs until ctx ends, then restores the visitors' terminals and closes their connections.
+func (s *Server) Serve(ctx context.Context) (err error) {
+	defer s.listener.Close()
+	if s.presenters != nil {
+		options := live.Options{Paused: s.config.Paused, Admit: refuseFiles}
+		if s.class, err = live.Start(s.config.Scenario, options); err != nil {
+			return err
+		}
+		defer s.class.Close()
+	}
+	connected, disconnect := context.WithCancel(context.Background())
+	defer disconnect()
+	server, err := wish.NewServer(s.identify, s.authenticate, s.restrict(connected))
+	if err != nil {
+		return err
+	}
+	open, dismiss := context.WithCancelCause(ctx)
+	s.open = open
+	go func() { dismiss(server.Serve(s.listener)) }()
+	<-open.Done()
+
+	farewell, cancel := context.WithTimeout(context.Background(), farewellTime)
+	defer cancel()
+	_ = server.Shutdown(farewell) // whoever is left is disconnected
+	if ctx.Err() != nil {
+		return nil
+	}
+	return context.Cause(open)
+}
+
+func (s *Server) identify(server *ssh.Server) error {
+	server.Version = "peerscope"
+	server.AddHostKey(s.hostKey)
+	return nil
+}
+
+// authenticate asks for a key only if some key matters.
+func (s *Server) authenticate(server *ssh.Server) error {
+	if s.authorized == nil && s.presenters == nil {
+		return nil
+	}
+	reserved := func(ctx ssh.Context) bool { return s.presenters != nil && ctx.User() == PresenterUser }
+	server.PublicKeyHandler = func(ctx ssh.Context, key ssh.PublicKey) bool {
+		return s.presenters.has(key) || !reserved(ctx) && (s.authorized == nil || s.authorized.has(key))
+	}
+	if s.authorized == nil {
+		// A viewer without any key comes in this way, and is asked nothing.
+		server.KeyboardInteractiveHandler = func(ctx ssh.Context, _ gossh.KeyboardInteractiveChallenge) bool { return !reserved(ctx) }
+	}
+	server.ServerConfigCallback = func(ssh.Context) *gossh.ServerConfig {
+		return &gossh.ServerConfig{MaxAuthTries: 20} // an agent may hold more keys than the usual six tries
+	}
+	server.ConnectionFailedCallback = func(conn net.Conn, err error) {
+		if _, denied := errors.AsType[*gossh.ServerAuthError](err); denied {
+			s.config.Log.Info("refused", "from", conn.RemoteAddr(), "cause", "no accepted key")
+		}
+	}
+	return nil
+}
+
+// restrict leaves one kind of channel, and no global request or subsystem.
+func (s *Server) restrict(connected context.Context) ssh.Option {
+	return func(server *ssh.Server) error {
+		server.ConnCallback = func(ctx ssh.Context, conn net.Conn) net.Conn { return s.connect(connected, ctx, conn) }
+		server.ChannelHandlers = map[string]ssh.ChannelHandler{"session": s.openChannel}
+		server.RequestHandlers = map[string]ssh.RequestHandler{}
+		server.SubsystemHandlers = map[string]ssh.SubsystemHandler{}
+		return nil
+	}
+}
