@@ -208,10 +208,7 @@ func BenchmarkCycle(b *testing.B) {
 	} {
 		b.Run(settings, func(b *testing.B) {
 			w, _ := started(b, strings.Fields(settings)...)
-			b.ReportAllocs()
-			for b.Loop() {
-				w.Step()
-			}
+			worldtest.Bench(b, w)
 		})
 	}
 }

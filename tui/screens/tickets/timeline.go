@@ -23,7 +23,7 @@ var looks = [...]struct {
 
 func styleOf(t tickets.Ticket) draw.Style {
 	if t.State == tickets.Owned {
-		return draw.Hue(t.Coordinator.Slot())
+		return draw.Hue(t.Coordinator.Slot() % 11) // a prime, as a cluster's peers are evenly spaced
 	}
 	return looks[t.State].style
 }
@@ -140,15 +140,17 @@ func (s *snapshot) drawRing(c draw.Canvas) {
 		r.Arc(turn(i), turn(i+1), styleOf(arc).Dim())
 	}
 	for i, t := range s.tickets {
-		style := styleOf(t)
-		if t.Own && t.Coordinator == s.member.peer {
-			style |= draw.Bold | draw.Reverse
-		}
 		if t.Own || size <= 64 {
 			r.Mark(turn(i), styleOf(t), looks[t.State].mark)
 		}
-		if t.Own {
-			r.Label(turn(i), style, owner(t))
+	}
+	for i, t := range s.tickets {
+		switch {
+		case !t.Own:
+		case t.Coordinator == s.member.peer:
+			r.Label(turn(i), styleOf(t)|draw.Bold|draw.Reverse, owner(t))
+		case size <= 32:
+			r.Label(turn(i), styleOf(t), owner(t))
 		}
 	}
 }

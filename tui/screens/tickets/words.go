@@ -40,6 +40,10 @@ func (s sentence) draw(c draw.Canvas) {
 // status picks the most important thing that is going on.
 func status(w *world.World, t *tickets.Protocol, c *tickets.Cluster, s *summary) sentence {
 	const recent = 15
+	violations, _ := w.Violations()
+	if i := slices.IndexFunc(violations, func(v world.Violation) bool { return v.Protocol == tickets.Spec.Name }); i >= 0 {
+		return say(draw.Bad|draw.Bold, "Broken in cycle %d, %s", violations[i].Cycle, violations[i].Text)
+	}
 	silent := c.Unanswered()
 	switch {
 	case len(c.Ranges()) == 0 || len(w.Live()) == 0:
