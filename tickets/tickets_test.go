@@ -200,15 +200,3 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		t.Errorf("refounding a cluster that does not exist: %v", err)
 	}
 }
-
-func BenchmarkCycle(b *testing.B) {
-	for _, settings := range []string{
-		"peers=200", "peers=1000", "peers=100000", "peers=1000000", "peers=10000 tickets.size=1024",
-		"tickets.application=gossip", "tickets.application=causal",
-	} {
-		b.Run(settings, func(b *testing.B) {
-			w, _ := started(b, strings.Fields(settings)...)
-			worldtest.Bench(b, w)
-		})
-	}
-}
