@@ -80,6 +80,11 @@ func vserversRunGrid(ctx context.Context, r *Report) (vserversGrid, error) {
 	return grid, nil
 }
 
+func vserversMethod(r *Report) string {
+	return fmt.Sprintf("The paper's rule on %s, over the second of two 1,200 s. Bands are one standard deviation.",
+		Scale(r, "4,096 peers and 3 seeds", "512 peers and 2 seeds"))
+}
+
 // vserversVerdict judges a claim by the cases in which it held.
 func vserversVerdict(cases ...bool) string {
 	switch {
@@ -95,6 +100,7 @@ func vserversChurn(arrival int) string { return fmt.Sprintf("a newcomer every %d
 
 func vserversFigure2(r *Report, g vserversGrid) {
 	f := r.Figure("2-lmr-by-load", "Figure 2: load moved against utilization", "utilization", "load moved in 1,200 s over stored load")
+	f.Caption = vserversMethod(r)
 	var smaller, larger []bool
 	for _, arrival := range vserversArrivals {
 		balancer, dht := f.Add("balancer, "+vserversChurn(arrival), figure.Line), f.Add("DHT, "+vserversChurn(arrival), figure.Line)
@@ -118,6 +124,7 @@ func vserversFigure2(r *Report, g vserversGrid) {
 func vserversFigure3(r *Report, g vserversGrid) {
 	f := r.Figure("3-lmr-by-servers", "Figure 3: load moved against virtual servers, at utilization 0.8", "virtual servers per peer",
 		"load moved in 1,200 s over stored load")
+	f.Caption = vserversMethod(r)
 	var falls []bool
 	lmr := func(servers, arrival int) float64 { return g.mean(vserversCase{0.8, servers, arrival}, "vs_lmr") }
 	for _, arrival := range vserversArrivals {
@@ -138,6 +145,7 @@ func vserversFigure3(r *Report, g vserversGrid) {
 
 func vserversFigure4(r *Report, g vserversGrid) {
 	f := r.Figure("4-bandwidth-lost", "Figure 4: bandwidth lost against utilization", "utilization", "share of moved load in stale transfers")
+	f.Caption = vserversMethod(r)
 	for _, servers := range vserversPlotted {
 		series := f.Add(fmt.Sprint(servers, " servers"), figure.Line)
 		for _, load := range vserversLoads {

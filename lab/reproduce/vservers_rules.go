@@ -29,7 +29,8 @@ var vserversVariants = []struct {
 
 func vserversRules(ctx context.Context, r *Report) error {
 	tail := r.Figure("tail", "The tail of utilization under each rule", "utilization at the 99.9th percentile", "load moved in 1,200 s over stored load")
-	tail.Caption = "Lower left is better. A star marks a reconstruction, and plus is roomiest with split and steer."
+	tail.Caption = Scale(r, "4,096 peers, 10 seeds.", "512 peers, 2 seeds.") +
+		" Lower left is better. A star marks a reconstruction, and plus is roomiest with split and steer."
 	tail.X.Min, tail.X.Max = 0.7, 3.5
 	tail.Marks = []figure.Mark{{Label: "capacity", At: 1, Upright: true}}
 	results := map[string]lab.Runs{}

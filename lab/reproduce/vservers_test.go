@@ -8,7 +8,8 @@ import (
 
 func TestVserversPresetsAtPaperScale(t *testing.T) {
 	measure := func(preset string, settings ...string) func(string) float64 {
-		runs, err := Replicate(t.Context(), preset, 3, settings...)
+		// Few transfers go stale, so a run twice the usual length steadies their share.
+		runs, err := Replicate(t.Context(), preset, 3, append(settings, "cycles=4800")...)
 		if err != nil {
 			t.Fatal(err)
 		}
