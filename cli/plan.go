@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -83,12 +84,7 @@ func makePlan(ctx context.Context, problem *alloc.Problem, effort float64) (*pla
 	p, done := &plan{Problem: problem}, make(chan error, 1)
 	go func() {
 		done <- parallel.Protect(func() error {
-			p.Solution, p.growth = alloc.Solve(problem, effort), alloc.Growth(problem, effort)
-			if p.Allocation == nil {
-				p.diagnosis, p.growth = alloc.Diagnose(problem, effort), min(p.growth, -0.001)
-			} else {
-				p.growth = max(p.growth, p.headroom())
-			}
+			p.solve(effort)
 			return nil
 		})
 	}()
@@ -97,6 +93,26 @@ func makePlan(ctx context.Context, problem *alloc.Problem, effort float64) (*pla
 		return p, err
 	case <-ctx.Done():
 		return nil, ctx.Err()
+	}
+}
+
+func (p *plan) solve(effort float64) {
+	p.Solution, p.growth = alloc.Solve(p.Problem, effort), alloc.Growth(p.Problem, effort)
+	if p.Allocation == nil {
+		p.diagnosis = alloc.Diagnose(p.Problem, effort)
+	}
+	// The diagnosis searches too, and may settle what Solve left open.
+	switch d := p.diagnosis; {
+	case p.Status != alloc.Unknown:
+	case len(d.Conflicts) > 0:
+		p.Status, p.Ceiling = alloc.Infeasible, math.Inf(-1)
+	case slices.Max(d.Extra) == 0 && len(d.TooSlow) == 0:
+		p.Status, p.Allocation, p.Solution.Objective = alloc.Feasible, d.Allocation, p.Problem.Objective(d.Allocation)
+	}
+	if p.Allocation == nil {
+		p.growth = min(p.growth, -0.001)
+	} else {
+		p.growth = max(p.growth, p.headroom())
 	}
 }
 

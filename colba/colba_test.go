@@ -166,20 +166,6 @@ func TestBadChainsAreRefused(t *testing.T) {
 	}
 }
 
-func BenchmarkCycle(b *testing.B) {
-	for _, settings := range []string{"peers=200 churn.rate=0.02", "peers=200 load=1.5", "peers=1000", "peers=100000"} {
-		b.Run(settings, func(b *testing.B) {
-			w := worldtest.Run(b, alone(b, append(strings.Fields(settings), "cycles=20")...))
-			before := worldtest.Value(b, w, "colba_steps")
-			for b.Loop() {
-				w.Step()
-			}
-			b.ReportMetric((worldtest.Value(b, w, "colba_steps")-before)/b.Elapsed().Seconds(), "steps/s")
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(w.Live())), "ns/peer")
-		})
-	}
-}
-
 func TestChecksCatchFaults(t *testing.T) {
 	for want, fault := range colba.Faults {
 		w := worldtest.Run(t, alone(t, "cycles=3"))

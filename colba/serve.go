@@ -18,10 +18,10 @@ func (d *deployment) serve() {
 		for j := range p.instances {
 			in, arrivals := &p.instances[j], d.sorted[start:d.ends[j]]
 			start = d.ends[j]
-			queue := append(d.queue[:0], rest[:in.held]...)
+			d.queue = append(d.queue[:0], rest[:in.held]...)
 			rest = rest[in.held:]
 			sortByTime(arrivals)
-			d.queue = d.work(p, in.peer, queue, arrivals)
+			d.queue = d.work(p, in.peer, d.queue, arrivals)
 			in.held, d.spare = uint16(len(d.queue)), append(d.spare, d.queue...)
 		}
 		p.held = append(p.held[:0], d.spare...)

@@ -62,7 +62,7 @@ const (
 	MaxBound    = 1e6
 	maxServices = 255
 	minTime     = 0.01
-	// maxCycleSteps bounds the requests' memory, at about 3 GB.
+	// maxCycleSteps bounds the requests' memory.
 	maxCycleSteps = 50_000_000
 )
 

@@ -91,7 +91,7 @@ func (s *search) logOffset() (sum float64) {
 // the best solution, which proves that optimal. It finds them where subgradient
 // steps only zigzag: among chains so alike that many purchases tie.
 func (s *search) certify(b box) bool {
-	const patience = 40 // rounds in which the gap must shrink by a third
+	const patience = 80 // rounds in which the gap must shrink by a third
 	toBeat := s.value + tolerance + s.logOffset()
 	for goal, left := math.Inf(1), patience; left > 0 && s.work > 0; left-- {
 		gap := s.surplus(b) - s.purchase(b) - toBeat

@@ -1,7 +1,6 @@
 package alloc
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -275,20 +274,3 @@ func TestValidate(t *testing.T) {
 		}
 	}
 }
-
-func benchmark(b *testing.B, run func(*Problem)) {
-	for _, f := range []Family{{7, 6, 0.7, 1, 1.2, 3}, {7, 6, 0.7, 1, 0.8, 1.5}, {100, 100, 0.7, 1, 1.5, 3}, {1000, 600, 0.7, 1, 1.5, 3}} {
-		problems := make([]*Problem, 1+700/f.Chains)
-		for i := range problems {
-			problems[i] = f.Draw(rand.NewPCG(uint64(i), 0))
-		}
-		b.Run(fmt.Sprintf("%dx%d/bounds%g", f.Chains, f.Services, f.BoundLow), func(b *testing.B) {
-			for i := 0; b.Loop(); i++ {
-				run(problems[i%len(problems)])
-			}
-		})
-	}
-}
-
-func BenchmarkRelax(b *testing.B) { benchmark(b, func(p *Problem) { Relax(p) }) }
-func BenchmarkSolve(b *testing.B) { benchmark(b, func(p *Problem) { Solve(p, 1) }) }

@@ -39,7 +39,7 @@ func colbaBaselines(ctx context.Context, r *Report) error {
 	const experiment = "Baselines on the same requests, steady traffic"
 	met := r.Figure("bounds-met", "Bounds met", "load", "share of chains")
 	mean := r.Figure("mean-response", "Mean response of finished requests", "load", "cycles")
-	met.Y.Max, mean.Y.Max = 1.05, 8
+	met.Y.Max, mean.Y.Log = 1.05, true
 	mean.Caption = "From a load of about 0.92 COLBA turns requests away, so its mean there is over fewer of them."
 	for _, policy := range colbaPolicies {
 		met.Add(policy.name, figure.Line)

@@ -52,10 +52,10 @@ func colbaObserve(ctx context.Context, w *world.World, from, to int) (colbaPhase
 
 // colbaShift is an experiment that changes something midway.
 type colbaShift struct {
-	experiment, figure string
-	phases             [2]string
-	start, change      []world.Event
-	seeds              [][2]colbaPhase
+	experiment, figure, caption string
+	phases                      [2]string
+	start, change               []world.Event
+	seeds                       [][2]colbaPhase
 }
 
 func (x *colbaShift) run(ctx context.Context, r *Report) error {
@@ -94,6 +94,7 @@ func (x *colbaShift) samples(phase int, pick func(colbaPhase) float64) (values [
 
 func (x *colbaShift) plot(r *Report, name, label string, pick func(p colbaPhase, chain int) float64) {
 	f := r.Figure(x.figure+"-"+name, x.experiment, "chain", label)
+	f.Caption = x.caption
 	f.X.Names = []string{"c1", "c2", "c3", "c4", "c5", "c6", "c7"}
 	for phase, phaseName := range x.phases {
 		series := f.Add(phaseName, figure.Bars)
@@ -125,8 +126,9 @@ func colbaHeld(chain, service int) func(colbaPhase) float64 {
 
 func colbaArrivalRate(ctx context.Context, r *Report) error {
 	x := colbaShift{
-		experiment: "Arrival rate: c5 surges, with bounds 10 8 6 7 2 4 2", figure: "arrival-rate",
-		phases: [2]string{"c5 at 1.0x", "c5 at 1.5x"}, change: []world.Event{{Do: "surge", Key: "c5", Value: 1.5}},
+		experiment: "Arrival rate: the tight chain c5 surges", figure: "arrival-rate",
+		caption: "The chains' bounds are 10, 8, 6, 7, 2, 4 and 2, as on the slides.",
+		phases:  [2]string{"c5 at 1.0x", "c5 at 1.5x"}, change: []world.Event{{Do: "surge", Key: "c5", Value: 1.5}},
 	}
 	if err := x.run(ctx, r); err != nil {
 		return err
@@ -143,9 +145,10 @@ func colbaArrivalRate(ctx context.Context, r *Report) error {
 
 func colbaWorstResponse(ctx context.Context, r *Report) error {
 	x := colbaShift{
-		experiment: "Worst response: c4 and c7 swap, in bounds 3 3 2 5 4 2 9", figure: "worst-response",
-		phases: [2]string{"c4 5, c7 9", "c4 9, c7 5"},
-		change: []world.Event{{Do: "bound", Key: "c4", Value: 9}, {Do: "bound", Key: "c7", Value: 5}},
+		experiment: "Worst response: c4 and c7 swap their bounds", figure: "worst-response",
+		caption: "The chains' bounds start as 3, 3, 2, 5, 4, 2 and 9, as on the slides.",
+		phases:  [2]string{"c4 at 5, c7 at 9", "c4 at 9, c7 at 5"},
+		change:  []world.Event{{Do: "bound", Key: "c4", Value: 9}, {Do: "bound", Key: "c7", Value: 5}},
 	}
 	for c, bound := range []float64{3, 3, 2, 5, 4, 2, 9} {
 		x.start = append(x.start, world.Event{Do: "bound", Key: fmt.Sprint("c", c+1), Value: bound})
