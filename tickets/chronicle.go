@@ -228,3 +228,18 @@ func (c *Cluster) endStories() {
 		}
 	}
 }
+
+// Edges visits each member's links to its successor and its witnesses, for export as a graph.
+func (t *Protocol) Edges(visit func(from, to world.Peer, kind string)) {
+	for _, c := range t.clusters {
+		for _, proc := range c.active {
+			if proc.Role != ring.Member {
+				continue
+			}
+			visit(proc.Self, proc.Record.Next.Peer, "ticket-successor")
+			for _, seat := range proc.Record.Witnesses.All() {
+				visit(proc.Self, seat.Peer, "ticket-witness")
+			}
+		}
+	}
+}

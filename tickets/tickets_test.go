@@ -200,3 +200,12 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		t.Errorf("refounding a cluster that does not exist: %v", err)
 	}
 }
+
+func TestEdgesAreTheRingAndItsWitnesses(t *testing.T) {
+	_, c := started(t, forever)
+	counts := map[string]int{}
+	c.t.Edges(func(_, _ world.Peer, kind string) { counts[kind]++ })
+	if counts["ticket-successor"] != 11 || counts["ticket-witness"] != 55 {
+		t.Errorf("11 members have the edges %v", counts)
+	}
+}

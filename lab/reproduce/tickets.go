@@ -100,7 +100,7 @@ func ticketsCrashes(ctx context.Context, r *Report) error {
 	const experiment = "Reliability under crashes: 5% loss, crashes per peer per cycle"
 	f := r.Figure("reliability", "More witnesses, fewer stranded ranges", "crashes per peer per cycle", "strandings per 10,000 cycles")
 	f.X.Log = true
-	f.Caption = "The operator refounds the cluster after each stranding. No run broke the invariant."
+	f.Caption = "200 peers, 16 tickets, 5% loss. The operator refounds the cluster after each stranding. No run broke the invariant."
 	cycles := Scale(r, 20_000, 2000)
 	for k := 1; k <= 3; k++ {
 		series := f.Add(fmt.Sprintf("k=%d", k), figure.Line)
@@ -144,6 +144,7 @@ func ticketsFairness(ctx context.Context, r *Report) error {
 	const experiment = "Fairness: every peer always wants one of 16 tickets"
 	f := r.Figure("fairness", "Grants to each peer when all compete", "share of the peers, least served first", "grants, relative to the mean")
 	f.Y.Max = 1.5
+	f.Caption = "One run of each size, with 16 tickets that are held for 50 cycles on average."
 	for _, peers := range []int{32, 64} {
 		s, err := Variant("tickets", ticketsSet("peers", peers), ticketsSet("cycles", Scale(r, 10_000, 2000)), "churn.rate=0", "tickets.demand=20", "tickets.hold=50")
 		if err != nil {
@@ -193,7 +194,7 @@ func ticketsGossip(ctx context.Context, r *Report) error {
 	const experiment = "Gossip: 200 peers, buffers of 8, 8 tickets"
 	f := r.Figure("gossip", "Tickets keep gossip reliable", "peers that want to send", "share of the peers that an event reaches")
 	f.X.Log = true
-	f.Caption = "The price is the wait for a ticket: fewer events are published."
+	f.Caption = "200 peers, 8 tickets, buffers of 8. The price is the wait for a ticket: fewer events are published."
 	limited, open := f.Add("with tickets", figure.Line), f.Add("without", figure.Line)
 	for _, senders := range Scale(r, []int{4, 8, 16, 32, 64, 128}, []int{8, 64}) {
 		runs, err := Replicate(ctx, "tickets", Scale(r, 3, 1), ticketsSet("cycles", Scale(r, 2000, 600)), "churn.rate=0", "load=1", "tickets.size=8", "tickets.hold=60",
@@ -207,8 +208,8 @@ func ticketsGossip(ctx context.Context, r *Report) error {
 			continue
 		}
 		for _, arm := range [][2]string{{"tickets", "tickets_gossip_"}, {"no tickets", "tickets_gossip_open_"}} {
-			for _, metric := range []string{"delivery", "overflow", "events"} {
-				r.Add(experiment, fmt.Sprintf("%d senders, %s", senders, arm[0]), metric, None, runs.Values(arm[1]+metric)...)
+			for _, metric := range [][2]string{{"delivery", "share reached"}, {"overflow", "share dropped early"}, {"events", "events per cycle"}} {
+				r.Add(experiment, fmt.Sprintf("%d senders, %s", senders, arm[0]), metric[1], None, runs.Values(arm[1]+metric[0])...)
 			}
 		}
 		r.Add(experiment, fmt.Sprintf("%d senders, tickets", senders), "cycles to get a ticket", None, runs.Values("tickets_wait_cycles")...)
@@ -232,7 +233,7 @@ func ticketsCausal(ctx context.Context, r *Report) error {
 		name := fmt.Sprint(peers, " peers")
 		reused.Add(float64(peers), runs.Values("tickets_causal_entries")...)
 		full.Add(float64(peers), runs.Values("tickets_causal_full_entries")...)
-		r.Add(experiment, name, "entries", None, runs.Values("tickets_causal_entries")...)
+		r.Add(experiment, name, "clock entries per event", None, runs.Values("tickets_causal_entries")...)
 		r.Add(experiment, name, "entries of a full clock", None, runs.Values("tickets_causal_full_entries")...)
 		r.Add(experiment, name, "share delivered", None, runs.Values("tickets_causal_delivery")...)
 		checked += float64(seeds) * ticketsMean(runs, "tickets_causal_checked")

@@ -54,7 +54,7 @@ func ticketsAvailability(ctx context.Context, r *Report) error {
 			if err != nil {
 				return err
 			}
-			r.Add(experiment, fmt.Sprintf("%s, alpha %g", reading.name, alpha), "served", None, served...)
+			r.Add(experiment, fmt.Sprintf("%s, alpha %g", reading.name, alpha), "share served", None, served...)
 			if stats.Of(served...).Mean() >= ticketsHighProbability {
 				holds = append(holds, fmt.Sprint(alpha))
 			} else {
@@ -90,17 +90,23 @@ func (reading ticketsReading) plot(ctx context.Context, r *Report, alphas []floa
 	}
 	f := r.Figure("availability-"+reading.file, "Availability with failures counted "+reading.name, "failure rate p_f", "share of requests served")
 	f.Y.Max = 1.05
-	f.Caption = "Alpha is the share of tickets taken. Upright lines mark the slides' bound for each."
+	seeds := Scale(r, 16, 4)
+	f.Caption = fmt.Sprintf("200 peers, 32 tickets, %d seeds; bands are 95%% confidence intervals. "+
+		"Alpha is the share of tickets taken. Upright lines mark the slides' bound for each.", seeds)
 	for _, alpha := range alphas {
 		series := f.Add(fmt.Sprint("alpha ", alpha), figure.Line)
 		f.Marks = append(f.Marks, figure.Mark{Label: fmt.Sprint("bound, alpha ", alpha), At: ticketsBound(alpha), Upright: true})
-		for _, failures := range Scale(r, []float64{0.02, 0.05, 0.1, 0.2, 0.3, 0.4}, []float64{0.05, 0.3}) {
-			served, err := reading.served(ctx, Scale(r, 16, 2), alpha, failures)
+		for _, failures := range []float64{0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4} {
+			served, err := reading.served(ctx, seeds, alpha, failures)
 			if err != nil {
 				return err
 			}
 			summary := stats.Of(served...)
-			series.AddRange(failures, summary.Mean(), summary.Mean(), summary.Mean())
+			mean, margin := summary.Mean(), summary.Margin95()
+			if summary.N < 2 {
+				margin = 0
+			}
+			series.AddRange(failures, mean, max(0, mean-margin), min(1, mean+margin))
 		}
 	}
 	return nil
