@@ -4,16 +4,10 @@ package chord
 
 import (
 	"fmt"
-	"syscall"
 	"testing"
-	"time"
-)
 
-func cpuSeconds() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
-}
+	"peerscope/world/worldtest"
+)
 
 var benchSizes = []int{1000, 10_000, 100_000}
 
@@ -24,11 +18,11 @@ func BenchmarkRouting(b *testing.B) {
 		b.Run(fmt.Sprint(peers), func(b *testing.B) {
 			w, r := start(b, fmt.Sprint("peers=", peers), fmt.Sprint("chord.lookups=", 10_000/float64(peers)),
 				"chord.routing=recursive", "chord.stabilize_period=0", "chord.keys=0")
-			began := cpuSeconds()
+			began := worldtest.CPUSeconds()
 			for b.Loop() {
 				w.Step()
 			}
-			b.ReportMetric(float64(r.lookupNet.Sent())/1e6/(cpuSeconds()-began), "Mmsgs/cpu-s")
+			b.ReportMetric(float64(r.lookupNet.Sent())/1e6/(worldtest.CPUSeconds()-began), "Mmsgs/cpu-s")
 		})
 	}
 }
@@ -39,12 +33,7 @@ func BenchmarkCycle(b *testing.B) {
 		for _, peers := range append([]int{200}, benchSizes...) {
 			b.Run(fmt.Sprint("churn=", churn, "/", peers), func(b *testing.B) {
 				w, _ := start(b, fmt.Sprint("peers=", peers), fmt.Sprint("churn.rate=", churn))
-				b.ReportAllocs()
-				began := cpuSeconds()
-				for b.Loop() {
-					w.Step()
-				}
-				b.ReportMetric((cpuSeconds()-began)*1e9/float64(b.N*peers), "cpu-ns/peer-cycle")
+				worldtest.Bench(b, w)
 			})
 		}
 	}

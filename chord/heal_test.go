@@ -89,6 +89,18 @@ func TestAnyStormEndsInOneCorrectRing(outer *testing.T) {
 	})
 }
 
+func TestARingLargeEnoughToReadAheadRecovers(t *testing.T) {
+	w, r := start(t, fmt.Sprint("peers=", warmFrom+100), "chord.keys=1", "chord.republish_period=0")
+	for _, do := range []string{"replace", "kill", "join", "join", "tangle"} {
+		worldtest.Do(t, w, world.Event{Do: do, Fraction: 0.5})
+		worldtest.Step(t, w, 2)
+	}
+	worldtest.Step(t, w, 60)
+	if flaw := r.flaw(); flaw != "" {
+		t.Error(flaw)
+	}
+}
+
 func TestPathologiesNeedTheProbe(t *testing.T) {
 	for name, events := range map[string][]world.Event{
 		"split": {{Do: "partition", Fraction: 0.5}, {Do: "heal"}},

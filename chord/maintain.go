@@ -66,11 +66,11 @@ func (r *Ring) firstAnswering(address int32) (ref, bool) {
 	if r.ask(n.peer, n.successor) {
 		return n.successor, true
 	}
-	candidates := append(r.draft[:0], r.successors(address)[1:]...)
+	r.draft = append(r.draft[:0], r.successors(address)[1:]...)
 	for _, level := range slices.Backward(r.fingers) {
-		candidates = append(candidates, level[address])
+		r.draft = append(r.draft, level[address])
 	}
-	r.draft = slices.Compact(append(candidates, n.predecessor))
+	r.draft = slices.Compact(append(r.draft, n.predecessor))
 	for _, candidate := range r.draft {
 		if candidate.index != address && r.ask(n.peer, candidate) {
 			return candidate, true

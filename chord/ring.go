@@ -142,7 +142,7 @@ func (r *Ring) makeRoom() {
 		r.fingers[level] = extend(r.fingers[level], addresses)
 	}
 	for len(r.fingers) < r.levels() {
-		level := make([]ref, addresses)
+		level := world.Table[ref](addresses)
 		for address := range level {
 			level[address] = r.nodes[address].successor
 		}
@@ -159,7 +159,12 @@ func (r *Ring) levels() int {
 	return min(int(r.width), max(least, bits.Len(uint(len(r.nodes)))+spare))
 }
 
-func extend[T any](s []T, length int) []T { return append(s, make([]T, length-len(s))...) }
+func extend[T any](s []T, length int) []T {
+	if s == nil {
+		return world.Table[T](length)
+	}
+	return append(s, make([]T, length-len(s))...)
+}
 
 // addresses returns the range of a peer's nodes.
 func (r *Ring) addresses(p world.Peer) (first, end int32) {

@@ -63,7 +63,8 @@ func (ro *roster) settle() {
 			merged = append(merged, change)
 		}
 	}
-	ro.members, ro.spare, ro.sorted = append(merged, rest...), ro.members[:0], changes[:0]
+	merged = append(merged, rest...)
+	ro.members, ro.spare, ro.sorted = merged, ro.members[:0], changes[:0]
 	if clear(ro.changes); len(changes) > ro.count/8+64 { // a rare flood is not worth keeping room for
 		ro.changes, ro.sorted = nil, nil
 	}

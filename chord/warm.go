@@ -10,13 +10,14 @@ import "math/bits"
 // warmFrom is the number of nodes from which reading ahead pays.
 const warmFrom = 4096
 
-// warmBlock is the number of neighbouring slots that take their turns together in World.Order.
+// warmBlock is how many slots are read ahead at once. World.Order goes through a
+// large population nearly in order of slots.
 const warmBlock = 1024
 
 // warmRounds reads, in order, the nodes of a block of slots, and then each
 // one's successor and next finger.
 func (r *Ring) warmRounds(block int) {
-	if len(r.nodes) < warmFrom || r.settings.StabilizePeriod > 1 {
+	if r.w.Slots() <= warmFrom || r.settings.StabilizePeriod > 1 {
 		return
 	}
 	first := block * warmBlock * r.settings.VirtualNodes

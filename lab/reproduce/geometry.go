@@ -83,7 +83,7 @@ func geometryResilience(ctx context.Context, r *Report, rules geometry.Rules) er
 	const reported = 3 // the step with 30% failed
 	failed := r.Figure("failed-"+string(rules), fmt.Sprintf("Failed paths, %s rules", rules), "% of nodes failed", "% of paths failed")
 	stretch := r.Figure("stretch-"+string(rules), fmt.Sprintf("Path stretch, %s rules", rules), "% of nodes failed", "% more hops")
-	failed.Caption = "65,536 nodes, no repair and no backtracking."
+	failed.Caption = "65,536 nodes, no repair and no backtracking. Published points exist for 30% only, and are rough."
 	stretch.Caption = "Only paths that arrive count, so a geometry that loses its long paths shows a negative stretch."
 	furthest, best, worst := 0.0, [3]float64{100, 100, 100}, [3]float64{}
 	for _, shape := range geometry.Shapes {
@@ -101,6 +101,7 @@ func geometryResilience(ctx context.Context, r *Report, rules geometry.Rules) er
 		furthest = max(furthest, math.Abs(mean.Measured/paper.mean-1))
 		best[paper.class], worst[paper.class] = min(best[paper.class], lost), max(worst[paper.class], lost)
 		failedCurve, stretchCurve := failed.Add(shape.Name, figure.Line), stretch.Add(shape.Name, figure.Line)
+		failed.AddPublished(shape.Name, figure.Dots).Add(100*geometry.Tenths[reported], paper.failed)
 		for step, dead := range geometry.Tenths {
 			failedCurve.Add(100*dead, t.failedPercent(step)...)
 			stretchCurve.Add(100*dead, t.stretchPercent(step)...)
@@ -142,7 +143,8 @@ func geometryLatency(ctx context.Context, r *Report) error {
 		xor      float64
 	}{{"plain", false, false, 1036}, {"PRS", false, true, 770}, {"PNS", true, false, 139}, {"PNS+PRS", true, true, 136}}
 	f := r.Figure("latency", "Proximity", "", "median latency, ms")
-	f.Caption = "16,384 nodes on a synthetic plane. The tree cannot choose routes, the hypercube neighbours, the butterfly either."
+	f.Caption = "16,384 nodes on a synthetic plane. The tree cannot choose routes, the hypercube neighbours, the butterfly either. " +
+		"The published delays are the Internet's, so they stand in the table only."
 	var bars []*figure.Series
 	for _, v := range variants {
 		bars = append(bars, f.Add(v.name, figure.Bars))
