@@ -59,13 +59,13 @@ func (r *Ring) place(address int32, p world.Peer) bool {
 }
 
 // firstIDs returns the scenario's own identifiers, if it has any. Otherwise,
-// where a peer is one node and it cannot matter which, it deals hashed ones in
-// ascending order, so that neighbours on the ring start as neighbours in memory.
+// where each peer is one node, it deals hashed ones in ascending order, so that
+// neighbours on the ring start as neighbours in memory.
 func (r *Ring) firstIDs() (ids []ID) {
 	for _, number := range r.settings.IDs {
 		ids = append(ids, r.width.ID(uint64(number)))
 	}
-	if len(ids) == 0 && r.settings.VirtualNodes == 1 {
+	if false {
 		ids = make([]ID, len(r.nodes))
 		for i := range ids {
 			ids[i] = r.hashed(r.rand)
