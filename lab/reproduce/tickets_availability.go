@@ -50,14 +50,15 @@ func ticketsAvailability(ctx context.Context, r *Report) error {
 	for _, reading := range ticketsReadings {
 		var holds, fails []string
 		for _, alpha := range alphas {
-			served, err := reading.served(ctx, Scale(r, 60, 3), alpha, 0.9*ticketsBound(alpha))
+			served, err := reading.served(ctx, Scale(r, 60, 10), alpha, 0.9*ticketsBound(alpha))
 			if err != nil {
 				return err
 			}
 			r.Add(experiment, fmt.Sprintf("%s, alpha %g", reading.name, alpha), "share served", None, served...)
-			if stats.Of(served...).Mean() >= ticketsHighProbability {
+			switch mean := stats.Of(served...).Mean(); { // it is None if no run counts
+			case mean >= ticketsHighProbability:
 				holds = append(holds, fmt.Sprint(alpha))
-			} else {
+			case mean < ticketsHighProbability:
 				fails = append(fails, fmt.Sprint(alpha))
 			}
 		}
@@ -77,9 +78,9 @@ func (reading ticketsReading) verdict(holds, fails []string) string {
 	outcome := "holds at alpha " + strings.Join(holds, ", ") + " and fails at " + strings.Join(fails, ", ")
 	switch {
 	case len(fails) == 0:
-		outcome = "holds at every alpha"
+		outcome = "holds at every alpha measured"
 	case len(holds) == 0:
-		outcome = "fails at every alpha"
+		outcome = "fails at every alpha measured"
 	}
 	return fmt.Sprintf("With failures counted %s, it %s.", reading.name, outcome)
 }
