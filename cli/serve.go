@@ -64,6 +64,7 @@ func addServeFlags(cmd *cobra.Command) *serve.Config {
 	f.IntVar(&l.PerAddress, "max-per-address", l.PerAddress, "let in at most `N` visitors from one address, loopback aside")
 	f.IntVar(&l.Peers, "max-peers", l.Peers, "allow `N` peers in a visitor's own world")
 	f.IntVar(&l.Speed, "max-speed", l.Speed, "allow `N` cycles a second in a visitor's own world")
+	f.IntVar(&l.Megabytes, "max-memory", l.Megabytes, "let no visitor enlarge a world once `N` MB are in use")
 	f.IntVar(&l.Kilobytes, "max-bandwidth", l.Kilobytes, "send a visitor at most `N` kB a second, by skipping frames")
 	f.DurationVar(&l.Idle, "max-idle", l.Idle, "disconnect a visitor after this `TIME` without a key")
 	cmd.MarkFlagsMutuallyExclusive("public", "authorized-keys")
@@ -72,7 +73,7 @@ func addServeFlags(cmd *cobra.Command) *serve.Config {
 
 // completeServeFlags checks the flags, and fills in the host key's place.
 func completeServeFlags(cmd *cobra.Command, c *serve.Config) error {
-	for _, name := range []string{"max-visitors", "max-per-address", "max-peers", "max-speed", "max-bandwidth"} {
+	for _, name := range []string{"max-visitors", "max-per-address", "max-peers", "max-speed", "max-memory", "max-bandwidth"} {
 		if n, _ := cmd.Flags().GetInt(name); n < 1 || n > 1e9 {
 			return fmt.Errorf("--%s is %d, and must be from 1 to 1000000000", name, n)
 		}

@@ -217,6 +217,13 @@ func (r *runner) admitAct(e world.Event) error {
 	for _, w := range r.now.worlds {
 		peers += len(w.Live()) + int(e.Fraction*float64(w.Config().Peers))
 	}
+	if admit := r.session.options.Admit; admit != nil {
+		grown := r.now.worlds[0].Settings().Clone()
+		grown.Peers = peers
+		if err := admit(grown); err != nil {
+			return err
+		}
+	}
 	return r.session.options.admitPeers(peers)
 }
 

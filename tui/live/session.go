@@ -45,7 +45,7 @@ type Options struct {
 	RewindBytes int
 	// FrameRate bounds the frames a second while running.
 	FrameRate int
-	// Admit, if set, may refuse a scenario or a change of its settings.
+	// Admit, if set, may refuse a scenario, a change of its settings, or the size that newcomers would give it.
 	Admit func(*world.Scenario) error
 }
 

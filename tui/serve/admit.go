@@ -3,6 +3,7 @@ package serve
 import (
 	"errors"
 	"fmt"
+	"runtime/metrics"
 
 	"peerscope/tui/live"
 	"peerscope/world"
@@ -15,8 +16,23 @@ const rewindBytes = 8 << 20
 func (s *Server) privateWorld() live.Options {
 	return live.Options{
 		Paused: s.config.Paused, MaxPeers: s.config.Limits.Peers, MaxSpeed: s.config.Limits.Speed,
-		RewindBytes: rewindBytes, FrameRate: 20, Throttle: s.cpu.throttle(), Admit: s.ceilings.admit,
+		RewindBytes: rewindBytes, FrameRate: 20, Throttle: s.cpu.throttle(), Admit: s.admit,
 	}
+}
+
+// admit stops worlds from growing once they are large together, as each may be within its own limits.
+func (s *Server) admit(scenario *world.Scenario) error {
+	if served := s.config.Scenario.Peers; scenario.Peers > served && liveMegabytes() >= s.config.Limits.Megabytes {
+		return fmt.Errorf("the server is short of memory, so for now the limit here is %d peers", served)
+	}
+	return s.ceilings.admit(scenario)
+}
+
+// liveMegabytes is as of the last garbage collection.
+func liveMegabytes() int {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int(sample[0].Value.Uint64() >> 20)
 }
 
 func refuseFiles(s *world.Scenario) error {
@@ -32,7 +48,8 @@ type ceilings map[string]float64
 // newCeilings leaves room for whatever the host chose to serve.
 func newCeilings(served *world.Scenario) ceilings {
 	c := ceilings{
-		"types": 100,
+		"types": 1000, "chord.virtual_nodes": 16, "chord.keys": 20, "chord.lookups": 50,
+		"tickets.clusters": 8, "tickets.size": 256, "tickets.gossip.buffer": 32, "vservers.servers": 32, "vservers.objects": 300,
 	}
 	for _, setting := range served.AllSettings() {
 		if most, bounded := c[setting.Key]; bounded {

@@ -43,6 +43,8 @@ type Limits struct {
 	PerAddress int
 	// Peers and Speed, in cycles a second, bound a visitor's own world.
 	Peers, Speed int
+	// Megabytes is the memory in use from which no world may have more peers than the one served.
+	Megabytes int
 	// Kilobytes is the most that a visitor who presses no key is sent each second.
 	Kilobytes int
 	// Idle is the longest time without a key. In a classroom a presenter's key counts for all.
@@ -56,7 +58,7 @@ type Limits struct {
 // DefaultLimits suit a lecture hall served from two cores.
 func DefaultLimits() Limits {
 	return Limits{
-		Visitors: 256, PerAddress: 64, Peers: 10_000, Speed: 100, Kilobytes: 30,
+		Visitors: 256, PerAddress: 64, Peers: 10_000, Speed: 100, Megabytes: 2000, Kilobytes: 30,
 		Idle: time.Hour, Handshake: time.Minute, Stall: 30 * time.Second,
 	}
 }

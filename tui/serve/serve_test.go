@@ -143,7 +143,13 @@ func TestLimitsOfAWorld(t *testing.T) {
 	h.visit("a").press("+++").shows("speed 15/s")
 	h.visit("a").set("peers at the start", "251").shows("the limit here is 250")
 	h.visit("a").press("Xjjj\r\r").shows("the limit here is 250")
-	h.visit("a").set("service types", "101").shows("the limit of types here is 100")
+	h.visit("a").set("service types", "1001").shows("the limit of types here is 1000")
+}
+
+func TestWorldsDoNotGrowWhenMemoryIsShort(t *testing.T) {
+	h := start(t, func(c *serve.Config) { c.Limits.Megabytes = 0 })
+	h.visit("a").set("peers at the start", "201").shows("short of memory")
+	h.visit("a").press("Xjjj\r\r").shows("short of memory").press("Ln").shows("load 80%", "cycle 1")
 }
 
 func TestWindowSizes(t *testing.T) {
