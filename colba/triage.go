@@ -9,7 +9,7 @@ import (
 
 const (
 	// effort keeps a plan within a fraction of a millisecond.
-	effort = 0.002
+	effort = 0.003
 	// busiest is the utilization at which a chain without a bound is kept.
 	busiest = 0.93
 	// Shedding starts above one utilization and stops below another, or noise

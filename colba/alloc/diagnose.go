@@ -42,9 +42,9 @@ func Diagnose(p *Problem, effort float64) Diagnosis {
 		}
 	}
 	if len(d.TooSlow)+len(d.Short) == 0 {
-		d.Conflicts = m.conflicts(m.workFor(effort / 4))
+		d.Conflicts = m.conflicts(m.workFor(effort / 6))
 	}
-	counts := m.remedy(m.workFor(effort / 2))
+	counts := m.remedy(m.workFor(effort / 3))
 	d.Allocation = byChain[int](m, counts)
 	for s, service := range p.Services {
 		d.Extra = append(d.Extra, max(0, int(m.used(s, counts))-service.Instances))

@@ -51,7 +51,7 @@ func (s *search) balance(b box) {
 		for service := range s.members {
 			gained += s.trade(b, service)
 		}
-		if gained < tolerance/10 || (gained < 1e-5 && s.branched) {
+		if gained < tolerance/10 || (gained < 1e-5 && s.branched) || s.work <= 0 {
 			break
 		}
 	}

@@ -3,6 +3,7 @@ package alloc
 import (
 	"container/heap"
 	"math"
+	"slices"
 )
 
 const (
@@ -25,7 +26,7 @@ func softLog(slack float64) float64 {
 // It rounds up and takes back the instances missed least. Later passes lend
 // each cell one more and take back again, which finds every single transfer
 // that pays.
-func (m *model) round(relaxed []float64, work *int) []float64 {
+func (m *model) round(relaxed []float64, work *int, anyWillDo bool) []float64 {
 	counts := make([]float64, len(relaxed))
 	for i, x := range relaxed {
 		counts[i] = max(math.Floor(x)+1, m.cells[i].least)
@@ -45,12 +46,12 @@ func (m *model) round(relaxed []float64, work *int) []float64 {
 			}
 			m.takeBack(&queue, members, excess, counts, slacks)
 		}
-		*work -= 8 * len(m.cells)
+		*work -= 16 * len(m.cells)
 		score := 0.0
 		for _, slack := range slacks {
 			score += softLog(slack)
 		}
-		if score < previous+tolerance {
+		if score < previous+tolerance || (anyWillDo && slices.Min(slacks) > softEdge) || (pass > 1 && *work <= 0) {
 			break
 		}
 		previous = score

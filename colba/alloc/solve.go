@@ -28,7 +28,7 @@ type Solution struct {
 // The work that an effort of 1 buys, in visits to cells: about a tenth of a
 // second, and more in proportion beyond a few thousand steps.
 const (
-	baseWork    = 20_000_000
+	baseWork    = 15_000_000
 	workPerCell = 4_000
 	// persistence multiplies the work while no solution is known, because a late
 	// answer is better than none.
@@ -77,7 +77,7 @@ func Growth(p *Problem, effort float64) float64 {
 			scaled.Chains[i].Rate = c.Rate * factor
 		}
 		m := newModel(scaled)
-		if work := min(m.workFor(effort/4/trials), trialWork*len(m.cells)); feasible(m.solve(&work, true).value) {
+		if work := min(m.workFor(effort/6/trials), trialWork*len(m.cells)); feasible(m.solve(&work, true).value) {
 			possible = factor
 		} else {
 			impossible = factor
@@ -140,7 +140,7 @@ func (m *model) attempt(work *int, anyWillDo bool) outcome {
 	if _, spare := m.minimum(); relaxed == nil || slices.Min(spare) < 0 {
 		return o.refute(m.allChains())
 	}
-	o.counts = m.round(relaxed, work)
+	o.counts = m.round(relaxed, work, anyWillDo)
 	if !feasible(bound) {
 		return o.refute(m.allChains())
 	}
