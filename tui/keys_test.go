@@ -49,25 +49,33 @@ func TestNoScreenHidesAGlobalKey(t *testing.T) {
 var (
 	sizes   = [][2]int{{1, 1}, {0, 0}, {29, 7}, {30, 8}, {40, 12}, {61, 19}, {80, 24}, {200, 9}, {31, 70}, {120, 36}, {160, 48}}
 	answers = []string{"", "0", "1", "0.5", "-3", "17", "150%", "NaN", "1e999", "rto 0.5", "\x1b[2J世界", "chord"}
-	worlds  = [][]string{{"peers=40"}, {"peers=1"}, {"peers=12", "types=100"}, {"peers=30", "load=0"}, {"peers=30", "protocols=[]"}}
+	worlds  = []string{
+		"demo peers=40", "demo peers=1", "demo peers=12 types=100", "demo peers=30 load=0", "demo peers=30 protocols=[]",
+		"chord-classroom", "chord-loopy", "tickets-gossip peers=40", "colba", "link-swap peers=50",
+	}
 )
 
-// FuzzKeys reads each byte as a key, a resize or an answer to a prompt.
+// FuzzKeys reads each byte as a key, a resize or an answer to a prompt. A focus
+// that names a screen keeps to that screen's keys, and so gets further into it.
 func FuzzKeys(f *testing.F) {
-	for seed := range 20 {
+	for seed := range 3 * len(worlds) {
 		script := make([]byte, 150)
 		_, _ = rand.NewChaCha8([32]byte{byte(seed)}).Read(script)
-		f.Add(byte(seed), script)
+		f.Add(byte(seed), byte(seed%11), script)
 	}
-	f.Fuzz(func(t *testing.T, world byte, script []byte) {
-		session := tuitest.Session(t, live.Options{Paused: true, MaxPeers: 200}, "demo", worlds[int(world)%len(worlds)]...)
-		ui := tuitest.Open(t, session.Join(false), tui.Options{Fork: &live.Options{MaxPeers: 200}})
+	f.Fuzz(func(t *testing.T, world, focus byte, script []byte) {
+		limits, words := live.Options{Paused: true, MaxPeers: 400}, strings.Fields(worlds[int(world)%len(worlds)])
+		ui := tuitest.Open(t, tuitest.Session(t, limits, words[0], words[1:]...).Join(false), tui.Options{Fork: &limits})
 		global, byScreen := ui.Model.KeyNames()
 		keys := slices.Concat(append(slices.Collect(maps.Values(byScreen)), global)...)
+		if screens := ui.Model.Screens(); int(focus%11) < len(screens) {
+			keys = append(byScreen[screens[focus%11]+" screen"], "x", "b", "C", "L")
+			open(ui, screens[focus%11])
+		}
 		slices.Sort(keys)
 		// Running would make a failure hard to repeat, and digits after g could jump for hours.
 		keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return key == "space" || key == "g" })
-		keys = append(keys, "enter", "enter", "esc", "esc", "down", "down", "tab", "n", "backspace")
+		keys = append(keys, "enter", "enter", "esc", "esc", "down", "n", "n", "backspace")
 		size := [2]int{80, 24}
 		for _, b := range script[:min(len(script), 400)] {
 			switch n := int(b) / 8; b % 8 {
