@@ -172,10 +172,17 @@ func (r *record) drawHeadline(c draw.Canvas, rto float64, grade draw.Style) {
 	mean, _ := r.summary.Get("response_mean")
 	p99, _ := r.summary.Get("response_p99")
 	columns[2].Facts(
-		draw.Fact{Label: "response", Value: draw.Number(mean) + " cycles", Style: draw.Bold},
-		draw.Fact{Label: "slowest 1%", Value: draw.Number(p99) + " cycles", Style: draw.Bold},
-		draw.Fact{Label: "lost", Value: draw.Number(r.past.Latest("requests_lost")) + " requests", Style: draw.Bold},
+		draw.Fact{Label: "response", Value: quantity(mean, "cycle"), Style: draw.Bold},
+		draw.Fact{Label: "slowest 1%", Value: quantity(p99, "cycle"), Style: draw.Bold},
+		draw.Fact{Label: "lost", Value: quantity(r.past.Latest("requests_lost"), "request"), Style: draw.Bold},
 	)
+}
+
+func quantity(v float64, unit string) string {
+	if v != 1 {
+		unit += "s"
+	}
+	return draw.Number(v) + " " + unit
 }
 
 // A gauge is a metric shown as a number and a sparkline.
