@@ -5,7 +5,6 @@ package chains
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"peerscope/colba"
 	"peerscope/tui/draw"
@@ -159,7 +158,7 @@ func drawPane(c draw.Canvas, s *snapshot) {
 	}
 	if c = c.Below(len(s.Services) + 2); c.H > 6 {
 		var series []draw.Series
-		for i, policy := range slices.Backward(s.policies) {
+		for i, policy := range s.policies {
 			series = append(series, draw.Series{Name: policyNames[policy.Policy], Style: draw.Hue(i), Values: s.series(i, "response_mean")})
 		}
 		c.Heading("Mean response of all requests").Chart(s.past.Chart(series...))
