@@ -3,6 +3,7 @@ package world
 import (
 	"math"
 	"slices"
+	"strconv"
 )
 
 // HistoryCycles is how many rows a watched world keeps.
@@ -89,7 +90,10 @@ func (w *World) Summary() Row {
 
 func (w *World) secondHalfMean(m *Mean) float64 {
 	middle := w.marks[0].tallies[m.index]
-	return tally{m.run.sum - middle.sum, m.run.weight - middle.weight}.mean()
+	mean := tally{m.run.sum - middle.sum, m.run.weight - middle.weight}.mean()
+	// The last digits are the subtraction's rounding, which would put a perfect RTO above 1.
+	mean, _ = strconv.ParseFloat(strconv.FormatFloat(mean, 'g', 12, 64), 64)
+	return mean
 }
 
 func (w *World) closeCycle() {

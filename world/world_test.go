@@ -91,9 +91,9 @@ func TestOnePeerIsOptimal(t *testing.T) {
 	w, _ := meddled(t, "peers=1", "types=3", "population.capacity=equal", "load=0.75")
 	worldtest.Step(t, w, 100)
 	const requests, capacity, whole = 75.0, 10.0, 7.0
-	near(t, "response_mean", worldtest.Value(t, w, "response_mean"), (whole+1)*(capacity*whole/2+requests-whole*capacity)/requests, 1e-12)
+	near(t, "response_mean", worldtest.Value(t, w, "response_mean"), (whole+1)*(capacity*whole/2+requests-whole*capacity)/requests, 1e-10)
 	for metric, want := range map[string]float64{"rto": 1, "rto_burst": 1, "response_p99": 8, "converge_cycles": 8, "throughput": 0.75} {
-		near(t, metric, worldtest.Value(t, w, metric), want, 1e-12)
+		near(t, metric, worldtest.Value(t, w, metric), want, 1e-10)
 	}
 }
 
@@ -101,8 +101,8 @@ func TestOnePeerIsOptimal(t *testing.T) {
 func TestRTOOfAKnownImbalance(t *testing.T) {
 	w, _ := meddled(t, "peers=2", "types=1", "population.capacity=equal", "load=0.4", "workload.hot_share=1")
 	worldtest.Step(t, w, 100)
-	near(t, "rto", worldtest.Value(t, w, "rto"), 2.5/4.5, 1e-12)
-	near(t, "rto_burst", worldtest.Value(t, w, "rto_burst"), 2.5/4.5, 1e-12)
+	near(t, "rto", worldtest.Value(t, w, "rto"), 2.5/4.5, 1e-10)
+	near(t, "rto_burst", worldtest.Value(t, w, "rto_burst"), 2.5/4.5, 1e-10)
 }
 
 func TestStuckRequestsPullRTODown(t *testing.T) {
@@ -226,7 +226,7 @@ func TestSummaryCoversTheSecondHalfInBoundedMemory(t *testing.T) {
 	}
 	w.Watch()
 	worldtest.Step(t, w, 999)
-	near(t, "after 999 cycles", worldtest.Value(t, w, "meddler_msgs"), 7, 1e-12)
+	near(t, "after 999 cycles", worldtest.Value(t, w, "meddler_msgs"), 7, 1e-10)
 	worldtest.Step(t, w, 3000)
 	_, early := w.Clone()
 	worldtest.Step(t, w, 36000)
