@@ -95,7 +95,7 @@ func build(platform, stage, folder string) (name string, archive []byte, err err
 		program, ext, pack = program+".exe", ".zip", packZip
 	}
 	env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + arch}
-	if _, err := goCommand(env, "build", "-trimpath", "-ldflags=-s -w", "-o", program, "."); err != nil {
+	if _, err := goCommand(env, "build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", program, "."); err != nil {
 		return "", nil, err
 	}
 	var packed bytes.Buffer

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 )
@@ -21,8 +22,9 @@ func String() string {
 	return unknown
 }
 
-// Exact is String where that pins down the code. For a build with uncommitted
-// changes, or one that takes a module from a folder, it adds the program's checksum.
+// Exact is the same only for builds that give the same results. It adds to
+// String the architecture, which decides how numbers are rounded. For a build
+// with uncommitted changes or a module from a folder, it adds the program's checksum.
 func Exact() (string, error) {
 	name := String()
 	pinned := name != unknown && !strings.HasSuffix(name, "+dirty")
@@ -32,7 +34,7 @@ func Exact() (string, error) {
 		}
 	}
 	if pinned {
-		return name, nil
+		return name + " " + runtime.GOARCH, nil
 	}
 	path, err := os.Executable()
 	if err != nil {

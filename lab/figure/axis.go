@@ -57,7 +57,7 @@ func (a Axis) span(values []float64, pad float64) (low, high float64) {
 	if high-low <= 1e-9*math.Abs(high) {
 		room = max(math.Abs(high)/10, 0.5)
 	}
-	if low >= 0 && low < room {
+	if low >= 0 && low < max(room, 10*pad*(high-low)) { // zero is worth showing when it is near
 		return 0, high + room
 	}
 	return low - room, high + room

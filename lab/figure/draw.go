@@ -3,7 +3,6 @@ package figure
 import (
 	"image/color"
 	"io"
-	"math"
 	"path/filepath"
 	"slices"
 
@@ -93,7 +92,9 @@ func (f *Figure) plot(curves []*curve) *plot.Plot {
 	xs, ys := f.extent(curves)
 	f.X.apply(&p.X, xs, 0)
 	f.Y.apply(&p.Y, ys, 0.04)
-	p.Add(marks(f.Marks))
+	for _, m := range f.Marks {
+		p.Add(rule{m, curves})
+	}
 	return p
 }
 
@@ -123,25 +124,6 @@ func sans(size vg.Length) font.Font {
 
 func label(size vg.Length, shade color.Color) text.Style {
 	return text.Style{Color: shade, Font: sans(size), Handler: plot.DefaultTextHandler}
-}
-
-type marks []Mark
-
-func (ms marks) Plot(c draw.Canvas, p *plot.Plot) {
-	line := draw.LineStyle{Color: muted, Width: 0.8, Dashes: []vg.Length{2, 2}}
-	at := placer(c, p)
-	for _, m := range ms {
-		style, point := label(9, muted), at(m.At, m.At)
-		style.XAlign = draw.XRight
-		if m.Upright && c.ContainsX(point.X) {
-			c.StrokeLine2(line, point.X, c.Min.Y, point.X, c.Max.Y)
-			style.Rotation, style.XAlign = math.Pi/2, draw.XLeft
-			c.FillText(style, vg.Point{X: point.X - 2, Y: c.Min.Y + 4}, m.Label)
-		} else if !m.Upright && c.ContainsY(point.Y) {
-			c.StrokeLine2(line, c.Min.X, point.Y, c.Max.X, point.Y)
-			c.FillText(style, vg.Point{X: c.Max.X - 2, Y: point.Y + 2}, m.Label)
-		}
-	}
 }
 
 // legend lies under the plot, in as many columns as fit, so it hides no data.

@@ -68,6 +68,7 @@ func TestAnyDataCanBeDrawn(t *testing.T) {
 				s.Add(x, rapid.SliceOfN(value, 0, 2).Draw(t, "ys")...)
 			}
 		}
+		f.Marks = []Mark{{Label: "mark", At: value.Draw(t, "mark"), Upright: rapid.Bool().Draw(t, "upright")}}
 		svgText(t, f)
 	})
 }

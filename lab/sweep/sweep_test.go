@@ -95,3 +95,19 @@ func FuzzOpen(f *testing.F) {
 		}
 	})
 }
+
+// Run it with -cpu 1,2 on an idle machine.
+func BenchmarkSweep(b *testing.B) {
+	base := must(presets.Get("mycoload"))
+	plan := Plan{Seeds: 8, Shard: Whole, Grid: must(lab.ParseGrid([]string{"load=0.5,0.9"}))}
+	for range b.N {
+		f := must(Prepare(b.TempDir(), plan, nil))
+		if err := f.Run(b.Context(), base); err != nil {
+			b.Fatal(err)
+		}
+		res := must(f.Collect(b.Context()))
+		if err := res.Plot(b.Context(), res.Varying()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
