@@ -81,7 +81,8 @@ func vserversRunGrid(ctx context.Context, r *Report) (vserversGrid, error) {
 }
 
 func vserversMethod(r *Report) string {
-	return fmt.Sprintf("The paper's rule on %s, over the second of two 1,200 s. Bands are one standard deviation.",
+	return fmt.Sprintf("The paper's rule on %s, over the second of two 1,200 s. Bands are one standard deviation. "+
+		"The paper's text gives no values to set beside them.",
 		Scale(r, "4,096 peers and 3 seeds", "512 peers and 2 seeds"))
 }
 

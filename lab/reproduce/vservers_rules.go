@@ -28,11 +28,6 @@ var vserversVariants = []struct {
 }
 
 func vserversRules(ctx context.Context, r *Report) error {
-	tail := r.Figure("tail", "The tail of utilization under each rule", "utilization at the 99.9th percentile", "load moved in 1,200 s over stored load")
-	tail.Caption = Scale(r, "4,096 peers, 10 seeds.", "512 peers, 2 seeds.") +
-		" Lower left is better. A star marks a reconstruction, and plus is roomiest with split and steer."
-	tail.X.Min, tail.X.Max = 0.7, 3.5
-	tail.Marks = []figure.Mark{{Label: "capacity", At: 1, Upright: true}}
 	results := map[string]lab.Runs{}
 	mean := func(name, metric string) float64 { return stats.Of(results[name].Values(metric)...).Mean() }
 	for _, v := range vserversVariants {
@@ -45,8 +40,10 @@ func vserversRules(ctx context.Context, r *Report) error {
 			return err
 		}
 		results[v.name] = runs
-		tail.Add(v.name, figure.Dots).Add(mean(v.name, "vs_p999"), runs.Values("vs_lmr")...)
 	}
+	vserversTail(r, "schemes", "The surveyed schemes and the paper's", results,
+		"none", "one-to-one*", "one-to-many*", "many-to-many*", "directories*", "paper")
+	vserversTail(r, "plus", "Our rules", results, "paper", "roomiest", "roomiest + split", "paper + steer", "plus")
 	for _, metric := range []string{"vs_p999", "vs_lmr", "vs_lmr_total", "vs_bandwidth_lost", "vs_thrashing"} {
 		for _, v := range vserversVariants {
 			if v.name != "none" || metric == "vs_p999" {
@@ -72,4 +69,15 @@ func vserversRules(ctx context.Context, r *Report) error {
 		mean("paper", "vs_p999"), mean("roomiest + split", "vs_p999"), mean("plus", "vs_p999"),
 		mean("plus", "vs_lmr")/mean("paper", "vs_lmr"), mean("plus", "vs_lmr_total")/mean("paper", "vs_lmr_total"))
 	return nil
+}
+
+func vserversTail(r *Report, name, title string, results map[string]lab.Runs, variants ...string) {
+	f := r.Figure(name, title, "", "utilization at the 99.9th percentile")
+	f.Caption = Scale(r, "4,096 peers and 10 seeds", "512 peers and 2 seeds") +
+		", at utilization 0.8. The line is capacity. A star marks a reconstruction, and plus is roomiest with split and steer."
+	f.X.Names, f.Marks = variants, []figure.Mark{{At: 1}}
+	bars := f.Add("measured", figure.Bars)
+	for i, variant := range variants {
+		bars.Add(float64(i), results[variant].Values("vs_p999")...)
+	}
 }

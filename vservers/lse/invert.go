@@ -18,7 +18,7 @@ var eulerTail = func() (weights [28]float64) {
 	return weights
 }()
 
-// survival inverts the transform at time t by Euler summation.
+// survival inverts h(s)/s, the transform of the distribution, by Euler summation.
 func (p passage) survival(t float64) float64 {
 	switch {
 	case p.steps == 0:
@@ -31,28 +31,28 @@ func (p passage) survival(t float64) float64 {
 	p.toward, p.away, t = p.toward/rate, p.away/rate, min(t, horizon)*rate
 
 	shift, spacing := damping/t, math.Pi/t
-	first := real(p.transform(complex(shift, 0)))
-	// Chernoff's bound: the passage is over with probability at most exp(damping)h(shift).
-	if 1-first*shift < 1e-15 {
-		return 1
-	}
 	// A long passage is nearly deterministic, and its sharp drop takes more terms.
 	full := 2 + int(3*math.Sqrt(float64(p.steps)))
-	sum, sign := first/2, -1.0
-	nextX, nextY := p.oneStep(complex(shift, spacing))
-	for j := 1; j <= full+len(eulerTail); j++ {
+	var sum float64
+	nextX, nextY := p.oneStep(complex(shift, 0))
+	for j := range full + 1 + len(eulerTail) {
 		// Starting the next term's roots and divisions now hides their latency.
-		x, y := nextX, nextY
-		nextX, nextY = p.oneStep(complex(shift, spacing*float64(j+1)))
-		term := sign * real(p.allSteps(complex(shift, spacing*float64(j)), x, y))
-		if j > full {
+		s, x, y := complex(shift, spacing*float64(j)), nextX, nextY
+		nextX, nextY = p.oneStep(s + complex(0, spacing))
+		h := 1 - p.complement(x, y)
+		if math.Abs(real(h))+math.Abs(imag(h)) < 1e-14 {
+			break // h only shrinks from here on
+		}
+		term := real(divide(h, s)) * float64(1-j%2*2)
+		if j == 0 {
+			term /= 2
+		} else if j > full {
 			term *= eulerTail[j-full-1]
 		}
 		sum += term
-		sign = -sign
 	}
 	// The sinh, in place of exp/2, cancels the aliasing where the curve is flat.
-	return min(max(2*math.Sinh(damping)*sum/t, 0), 1)
+	return min(max(1-2*math.Sinh(damping)*sum/t, 0), 1)
 }
 
 // meanOfEarlier integrates the product of two survival functions, which by

@@ -19,24 +19,22 @@ func (f Fall) passage() passage  { return passage{f.Mu, f.Lambda, f.Steps, noFlo
 func (c Climb) passage() passage { return passage{c.Lambda, c.Mu, c.Steps, c.Threshold - c.Steps} }
 
 // transform is the Laplace transform of the survival function, (1-h(s))/s, where
-// h is the transform of the passage time itself. With x and y the transforms of
-// one step away and one step toward the goal, n steps and a floor k behind,
+// h is the transform of the passage time itself.
+func (p passage) transform(s complex128) complex128 { return divide(p.complement(p.oneStep(s)), s) }
+
+// complement is 1-h. With x and y the transforms of one step away and one step
+// toward the goal, n steps and a floor k behind,
 //
 //	h = y^n                                  without a floor,
 //	h = y^n (1 + c(xy)^k) / (1 + c(xy)^(k+n))  with one, for c = x(1-y)/(1-x).
-func (p passage) transform(s complex128) complex128 {
-	x, y := p.oneStep(s)
-	return p.allSteps(s, x, y)
-}
-
-func (p passage) allSteps(s complex128, x, y factor) complex128 {
+func (p passage) complement(x, y factor) complex128 {
 	yn := y.power(p.steps)
 	if p.floor == noFloor {
-		return divide(yn.gap, s)
+		return yn.gap
 	}
 	xn := x.power(p.steps)
 	echo := x.value * y.gap * x.times(y).power(p.floor).value * yn.value
-	return divide(x.gap*yn.gap-echo*xn.gap, s*(x.gap+echo*xn.value))
+	return divide(x.gap*yn.gap-echo*xn.gap, x.gap+echo*xn.value)
 }
 
 // oneStep returns x and y. The gap of the step against the drift has a form
