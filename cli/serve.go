@@ -57,7 +57,7 @@ func addServeFlags(cmd *cobra.Command) *serve.Config {
 	f.StringVar(&c.AuthorizedKeys, "authorized-keys", "", "let in only the public keys in `FILE`, and the presenters")
 	f.BoolVar(&c.Public, "public", false, "let in anyone who can reach an address other than loopback")
 	f.Bool("classroom", false, "show everyone the same world; needs --presenters")
-	f.StringVar(&c.Presenters, "presenters", "", "let the public keys in `FILE` drive the classroom's world")
+	f.StringVar(&c.Presenters, "presenters", "", "let the public keys in `FILE` drive the classroom's world; implies --classroom")
 	f.BoolVar(&c.Paused, "paused", false, "start paused")
 	l := &c.Limits
 	f.IntVar(&l.Visitors, "max-visitors", l.Visitors, "let in at most `N` visitors at once, besides the presenters")

@@ -23,8 +23,8 @@ type Options struct {
 	Role string
 	// Fork, if set, lets the user play with a private copy of the session, under these limits.
 	Fork *live.Options
-	// FrameGap, if set, gives the least time between the session's frames. Keys do not wait for it.
-	FrameGap func() time.Duration
+	// FrameGap is the least time between the session's frames. Keys do not wait for it.
+	FrameGap time.Duration
 }
 
 // Model is one user's interface. Close it when its program has ended.
@@ -93,9 +93,7 @@ func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.
 func (m *Model) awaitFrame() tea.Cmd {
 	viewer, gap := m.viewer, m.options.FrameGap
 	return func() tea.Msg {
-		if gap != nil {
-			time.Sleep(gap())
-		}
+		time.Sleep(gap)
 		if !viewer.Wait() {
 			return nil
 		}
@@ -174,9 +172,7 @@ func (m *Model) redraw() {
 	m.draw(m.cells.Reset(m.width, m.height))
 	m.content = m.cells.Render(m.look.theme())
 	m.watch() // after drawing, since a view may fit its query to the room that it got
-	// A brisk run brings enough frames of its own, and a crowd of read-only viewers must stay cheap.
-	brisk := m.frame.Running && m.frame.Speed >= 10 && (m.frame.Rate == 0 || m.frame.Rate > 7)
-	if m.cells.Moving() && !m.animating && !brisk && !m.viewer.ReadOnly() {
+	if m.restless(&m.cells) && !m.animating {
 		m.animating = true
 		m.later(tea.Tick(animationGap, func(time.Time) tea.Msg { return animateMsg{} }))
 	}

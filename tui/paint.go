@@ -2,18 +2,32 @@ package tui
 
 import "peerscope/tui/draw"
 
-// Paint draws the present on c, for a caller that keeps the screen itself. Such
-// a caller sends the model no window size, so that Update draws nothing and
-// frames can be skipped for free. Paint reports whether the picture is whole,
-// or still waits for the simulation.
-func (m *Model) Paint(c draw.Canvas) (theme draw.Theme, whole bool) {
+// A Painting describes a frame that Paint drew.
+type Painting struct {
+	Theme draw.Theme
+	// Whole is false while part of the screen waits for the simulation.
+	Whole bool
+	// Restless asks for another frame soon, even if nothing happens.
+	Restless bool
+}
+
+// Paint draws the present, for a caller that keeps the screen itself. Such a
+// caller sends the model no window size, so that Update draws nothing and frames
+// can be skipped for free.
+func (m *Model) Paint(f *draw.Frame, width, height int) Painting {
 	m.refresh()
-	m.draw(c)
+	m.draw(f.Reset(width, height))
 	m.watch()
-	whole = m.frame.Ready
+	whole := m.frame.Ready
 	for _, request := range m.tabs[m.current].requests() {
 		_, taken := m.frame.Snapshots[request]
 		whole = whole && taken
 	}
-	return m.look.theme(), whole
+	return Painting{m.look.theme(), whole, m.restless(f)}
+}
+
+// restless reports whether a picture is still moving. A brisk run brings enough frames of its own.
+func (m *Model) restless(f *draw.Frame) bool {
+	brisk := m.frame.Running && m.frame.Speed >= 10 && (m.frame.Rate == 0 || m.frame.Rate > 7)
+	return f.Moving() && !brisk
 }

@@ -9,8 +9,8 @@ import (
 	"peerscope/world"
 )
 
-// rewindBytes is ample for the presets. A larger world steps back more slowly.
-const rewindBytes = 8 << 20
+// rewindBytes keeps a full house in memory. A large world steps back more slowly for it.
+const rewindBytes = 4 << 20
 
 // privateWorld returns the limits of one visitor's own world or fork.
 func (s *Server) privateWorld() live.Options {

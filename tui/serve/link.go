@@ -6,20 +6,27 @@ import (
 	"io"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"charm.land/ssh"
 	gossh "golang.org/x/crypto/ssh"
 )
 
-// mostChannels allows a few windows over one connection, as with OpenSSH's ControlMaster.
-const mostChannels = 10
+const (
+	version = "peerscope"
+	// mostChannels allows a few windows over one connection, as with OpenSSH's ControlMaster.
+	mostChannels = 10
+	// greetingTime is shorter than Limits.Handshake, as no person has to answer anything yet.
+	greetingTime = 10 * time.Second
+)
 
 // A link is a client's connection. It closes itself after a while without a screen.
 type link struct {
 	net.Conn
 	patience time.Duration
 	channels chan struct{}
+	greeted  atomic.Bool
 
 	mu      sync.Mutex
 	screens int
@@ -32,11 +39,12 @@ type linkKey struct{}
 func (s *Server) connect(connected context.Context, ctx ssh.Context, conn net.Conn) net.Conn {
 	release, err := s.door.connections.take(conn.RemoteAddr())
 	if err != nil {
-		sendDisconnect(conn, err.Error())
+		s.config.Log.Info("refused", "from", conn.RemoteAddr(), "cause", err)
+		sendDisconnect(conn, "SSH-2.0-"+version+"\r\n", err.Error())
 		return nil
 	}
 	l := &link{Conn: conn, patience: s.config.Limits.Handshake, channels: make(chan struct{}, mostChannels)}
-	l.unused = time.AfterFunc(l.patience, l.drop)
+	l.unused = time.AfterFunc(min(l.patience, greetingTime), l.expire)
 	forget := context.AfterFunc(connected, l.drop)
 	context.AfterFunc(ctx, func() {
 		forget()
@@ -48,19 +56,35 @@ func (s *Server) connect(connected context.Context, ctx ssh.Context, conn net.Co
 }
 
 // sendDisconnect gives a reason before any key exchange, as RFC 4253 allows. OpenSSH prints it.
-func sendDisconnect(conn net.Conn, reason string) {
-	const disconnect, tooManyConnections, block = 1, 12, 8
+func sendDisconnect(conn net.Conn, greeting, reason string) {
+	const disconnect, byApplication, block = 1, 11, 8
 	payload := gossh.Marshal(struct {
 		Kind           uint8
 		Code           uint32
 		Text, Language string
-	}{disconnect, tooManyConnections, reason, ""})
+	}{disconnect, byApplication, reason, ""})
 	padding := 2*block - (5+len(payload))%block
 	packet := append(append([]byte{byte(padding)}, payload...), make([]byte, padding)...)
 	_ = conn.SetDeadline(time.Now().Add(100 * time.Millisecond))
-	fmt.Fprintf(conn, "SSH-2.0-peerscope\r\n%s", gossh.Marshal(struct{ Packet []byte }{packet}))
+	fmt.Fprintf(conn, "%s%s", greeting, gossh.Marshal(struct{ Packet []byte }{packet}))
 	// To close with the client's greeting unread would reset the connection, and lose the reason.
 	_, _ = io.CopyN(io.Discard, conn, 16<<10)
+}
+
+// Read implements net.Conn.
+func (l *link) Read(p []byte) (int, error) {
+	n, err := l.Conn.Read(p)
+	if n > 0 && !l.greeted.Swap(true) {
+		l.unused.Reset(l.patience)
+	}
+	return n, err
+}
+
+func (l *link) expire() {
+	if !l.greeted.Load() {
+		sendDisconnect(l.Conn, "", "Sorry, no SSH greeting came in time. Please connect with ssh.")
+	}
+	l.drop()
 }
 
 func (l *link) drop() { _ = l.Close() }

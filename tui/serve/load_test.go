@@ -45,6 +45,7 @@ func BenchmarkLoad(b *testing.B) {
 		{name: "class-80x24", classroom: true, visitors: 200, width: 80, height: 24},
 		{name: "class-160x48", classroom: true, visitors: 200, width: 160, height: 48},
 		{name: "class-mixed", classroom: true, visitors: 200, trueColour: true},
+		{name: "class-hogs", classroom: true, visitors: 200, width: 160, height: 48, hogs: 10},
 		{name: "private-160x48", visitors: 50, width: 160, height: 48},
 		{name: "private-hogs", visitors: 50, width: 160, height: 48, hogs: 10},
 	} {
@@ -65,7 +66,10 @@ func (l load) measure(b *testing.B) {
 	witness := p.open(must(p.dial("witness")), "xterm", 80, 24)
 	for range l.hogs {
 		hog := p.arrive(160, 48, false)
-		_, _ = io.WriteString(hog.keys, "o/peers at the start\r\r10000\rog1000000\r")
+		// F forks a classroom. Then the world grows to the limit, and sets off for a distant cycle.
+		if hog.ask("Fo/peers at the start\r\r10000\rog1000000\r", "1000000") >= never {
+			b.Fatal("a hog did not get going")
+		}
 	}
 	var crowd []*robot
 	var firstFrames []float64
@@ -125,8 +129,7 @@ func press(crowd []*robot, times int, pause func() time.Duration) (waits []float
 		all.Go(func() {
 			for i := range times {
 				time.Sleep(pause())
-				stop, began := tour[i%2], time.Now()
-				wait := r.await(began, stop.word, func() { _, _ = io.WriteString(r.keys, stop.key) })
+				wait := r.ask(tour[i%2].key, tour[i%2].word)
 				mu.Lock()
 				waits = append(waits, wait)
 				mu.Unlock()
@@ -150,7 +153,7 @@ type robot struct {
 // arrive times the first whole frame from before the TCP connection.
 func (p *process) arrive(width, height int, trueColour bool) *robot {
 	r := &robot{seen: make(chan time.Time, 1)}
-	r.firstFrame = r.await(time.Now(), "optimality", func() {
+	r.firstFrame = r.await("optimality", func() {
 		r.Conn = must(net.Dial("tcp", p.address))
 		conn, channels, requests, err := ssh.NewClientConn(r, p.address, p.clientConfig("robot"))
 		if err != nil {
@@ -166,15 +169,22 @@ func (p *process) arrive(width, height int, trueColour bool) *robot {
 	return r
 }
 
-// await counts an answer that never comes as ten seconds.
-func (r *robot) await(began time.Time, word string, cause func()) (milliseconds float64) {
+func (r *robot) ask(keys, word string) (milliseconds float64) {
+	return r.await(word, func() { _, _ = io.WriteString(r.keys, keys) })
+}
+
+// never is the milliseconds counted for an answer that does not come.
+const never = 10_000
+
+func (r *robot) await(word string, cause func()) (milliseconds float64) {
+	began := time.Now()
 	r.wanted.Store(&word)
 	cause()
 	select {
 	case at := <-r.seen:
 		return at.Sub(began).Seconds() * 1000
-	case <-time.After(10 * time.Second):
-		return 10_000
+	case <-time.After(never * time.Millisecond):
+		return never
 	}
 }
 

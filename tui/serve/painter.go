@@ -117,12 +117,15 @@ func (p *painter) paint(hurried bool) string {
 	defer p.v.mu.Unlock()
 	drain(p.stale)
 	drain(p.urgent)
-	p.last, p.echoes = time.Now(), max(p.echoes-1, 0)
-	theme, whole := p.v.model.Paint(p.frame.Reset(p.width, p.height))
-	output := p.terminal.Update(&p.frame, theme) + p.v.clipboard
-	p.whole, p.v.clipboard = whole, ""
+	p.last = time.Now()
+	painting := p.v.model.Paint(&p.frame, p.width, p.height)
+	output := p.terminal.Update(&p.frame, painting.Theme) + p.v.clipboard
+	p.whole, p.v.clipboard = painting.Whole, ""
+	if p.echoes == echoFrames || p.echoes > 0 && output != "" {
+		p.echoes--
+	}
 	p.cpu.spend(drawShare * time.Since(p.last))
-	if p.frame.Moving() {
+	if painting.Restless {
 		signal(p.stale)
 	}
 	if output != "" {
@@ -133,7 +136,7 @@ func (p *painter) paint(hurried bool) string {
 
 // charge forgives the frames that keys asked for, beyond a little, or the picture would freeze after each.
 func (p *painter) charge(bytes int, hurried bool) {
-	const margin = 0.95 // keeps a short measurement, which may hold one frame more, under the limit
+	const margin = 0.9 // keeps a short measurement, which may hold one frame more, under the limit
 	cost := time.Duration(float64(bytes) / (margin * float64(p.v.server.config.Limits.Kilobytes)) * float64(time.Millisecond))
 	if hurried {
 		cost = min(cost, max(time.Second-p.bytes.wait(), 0))

@@ -187,7 +187,9 @@ func TestConnectionsWithoutAScreenAreClosed(t *testing.T) {
 	watching, loggedIn, silent := h.visit("a"), must(h.dial("b")), must(net.Dial("tcp", h.address))
 	defer silent.Close()
 	_ = silent.SetDeadline(time.Now().Add(30 * time.Second))
-	must(io.ReadAll(silent))
+	if said := must(io.ReadAll(silent)); !bytes.Contains(said, []byte("no SSH greeting")) {
+		t.Errorf("a silent client was told %q", said)
+	}
 	_ = loggedIn.Wait()
 	watching.press("n").shows("cycle 1")
 }

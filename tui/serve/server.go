@@ -57,7 +57,11 @@ func Listen(config Config) (*Server, error) {
 	if s.hostKey, err = loadHostKey(config.HostKey); err != nil {
 		return nil, fmt.Errorf("--host-key: %w", err)
 	}
-	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+	network := "tcp"
+	if address.IP.To4() != nil {
+		network = "tcp4" // or 0.0.0.0 would open IPv6 too
+	}
+	if s.listener, err = net.ListenTCP(network, address); err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	return s, nil
@@ -109,7 +113,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 }
 
 func (s *Server) identify(server *ssh.Server) error {
-	server.Version = "peerscope"
+	server.Version = version
 	server.AddHostKey(s.hostKey)
 	return nil
 }

@@ -42,16 +42,23 @@ func newCPU() *cpu {
 
 // throttle returns one visitor's live.Options.Throttle. Starting a new world or fork does not clear its debt.
 func (c *cpu) throttle() func(worked time.Duration) (rest time.Duration) {
-	const mostOfACore = 0.25
+	const (
+		mostOfACore = 0.25
+		// credit is work that costs no rest, so that a light world stays quick among heavy ones.
+		credit = 150 * time.Millisecond
+	)
 	var (
 		mu   sync.Mutex
-		used = allowance{burst: 500 * time.Millisecond}
+		debt time.Duration
+		last = time.Now()
 	)
 	return func(worked time.Duration) time.Duration {
 		mu.Lock()
 		defer mu.Unlock()
 		share := min(mostOfACore, c.forWorlds/float64(c.resting.Load()+1))
-		rest := used.spend(time.Duration(float64(worked) / share))
+		debt = max(debt-time.Duration(share*float64(time.Since(last))), 0) + worked
+		last = time.Now()
+		rest := time.Duration(float64(max(debt-credit, 0)) / share)
 		if rest > 0 {
 			c.resting.Add(1)
 			time.AfterFunc(rest, func() { c.resting.Add(-1) })

@@ -75,7 +75,7 @@ func (v *visit) role() string {
 // enter gives the visitor a model of the class's world, or of a new one.
 func (v *visit) enter() (leave func(), err error) {
 	// The gap bounds what one viewer's keys can make all the others do.
-	options := tui.Options{Save: v.save, FrameGap: func() time.Duration { return leastGap }}
+	options := tui.Options{Save: v.save, FrameGap: leastGap}
 	own := v.server.privateWorld()
 	if class := v.server.class; class != nil {
 		options.Role, options.Fork = v.role(), &own
