@@ -13,8 +13,11 @@ type Terminal struct {
 	w, h  int
 	theme Theme
 	shown []cell
-	// changed holds a style in the high half and a cell's index in the low half.
-	changed []uint64
+	// changed lists cells by index, in reading order.
+	changed []int32
+	// next chains the changes that have the same style, and lastOf has each chain's end.
+	next   []int32
+	lastOf map[Style]int32
 
 	out    strings.Builder
 	pen    Style
@@ -34,20 +37,40 @@ func (t *Terminal) Update(f *Frame, theme Theme) string {
 	afresh := t.shown == nil || t.w != f.w || t.h != f.h || t.theme != theme
 	if afresh {
 		t.w, t.h, t.theme, t.pen, t.cursor = f.w, f.h, theme, Plain, lost
-		t.shown = slices.Repeat([]cell{{glyph: ' '}}, len(f.cells))
+		t.shown, t.lastOf = slices.Repeat([]cell{{glyph: ' '}}, len(f.cells)), map[Style]int32{}
 		t.out.WriteString("\x1b[m\x1b[2J")
 	}
 	t.compare(f)
-	// A new screen comes in reading order. Changes come a style at a time, since
-	// a move is shorter than a change of colour.
-	if !afresh {
-		slices.Sort(t.changed)
-	}
 	p := theme.palette()
-	for _, change := range t.changed {
-		t.put(int(uint32(change)), Style(change>>32), p)
+	if !afresh {
+		t.putByStyle(p)
+		return t.out.String()
+	}
+	for _, i := range t.changed {
+		t.put(int(i), p)
 	}
 	return t.out.String()
+}
+
+// putByStyle paints one style at a time, since a move is shorter than a change of colour.
+func (t *Terminal) putByStyle(p *palette) {
+	var starts []int32
+	t.next = slices.Grow(t.next[:0], len(t.changed))[:len(t.changed)]
+	clear(t.lastOf)
+	for k, i := range t.changed {
+		style := t.shown[i].style
+		if last, seen := t.lastOf[style]; seen {
+			t.next[last] = int32(k)
+		} else {
+			starts = append(starts, int32(k))
+		}
+		t.lastOf[style], t.next[k] = int32(k), lost
+	}
+	for _, k := range starts {
+		for ; k != lost; k = t.next[k] {
+			t.put(int(t.changed[k]), p)
+		}
+	}
 }
 
 // compare takes over f's cells, and lists those that look different.
@@ -61,15 +84,15 @@ func (t *Terminal) compare(f *Frame) {
 			c.style = Plain
 		}
 		if c != t.shown[i] && c.glyph != covered {
-			t.changed = append(t.changed, uint64(c.style)<<32|uint64(i))
+			t.changed = append(t.changed, int32(i))
 		}
 		t.shown[i] = c
 	}
 }
 
-func (t *Terminal) put(i int, s Style, p *palette) {
+func (t *Terminal) put(i int, p *palette) {
 	t.move(i)
-	if s != t.pen {
+	if s := t.shown[i].style; s != t.pen {
 		t.restyle(s, p)
 	}
 	t.out.WriteRune(t.shown[i].glyph)

@@ -77,7 +77,8 @@ func (p *painter) hurried() bool {
 	p.v.mu.Lock()
 	defer p.v.mu.Unlock()
 	since := time.Since(p.keyed)
-	return p.echoes == echoFrames || p.echoes > 0 && since < echoTime || !p.whole && since < mostEchoTime
+	drives := !p.v.model.Viewer().ReadOnly()
+	return p.echoes == echoFrames || drives && p.echoes > 0 && since < echoTime || !p.whole && since < mostEchoTime
 }
 
 func (p *painter) run() {
