@@ -146,17 +146,17 @@ func (r *Ring) forward(l *lookup, to ref, kind StepKind) bool {
 // an iterative one. Each attempt that fails costs its part of the timeout.
 func (r *Ring) transmit(l *lookup, to world.Peer) bool {
 	for range world.Attempts {
-		switch {
-		case l.net == nil && (to == world.None || !r.w.Reaches(l.holder, to)),
-			l.net != nil && !(l.net.Send(l.holder, to) && (l.recursive || l.net.Send(to, l.holder))):
-			l.millis += r.settings.TimeoutMs / world.Attempts
-		case l.recursive:
-			l.millis += r.w.Latency(l.holder, to)
-			return true
-		default:
-			l.millis += 2 * r.w.Latency(l.holder, to)
+		var arrived bool
+		if l.net == nil {
+			arrived = to != world.None && r.w.Reaches(l.holder, to)
+		} else {
+			arrived = l.net.Send(l.holder, to) && (l.recursive || l.net.Send(to, l.holder))
+		}
+		if arrived {
+			l.millis += r.w.Latency(l.holder, to) * float64(2-oneIf(l.recursive))
 			return true
 		}
+		l.millis += r.settings.TimeoutMs / world.Attempts
 	}
 	return false
 }

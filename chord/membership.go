@@ -65,7 +65,7 @@ func (r *Ring) firstIDs() (ids []ID) {
 	for _, number := range r.settings.IDs {
 		ids = append(ids, r.width.ID(uint64(number)))
 	}
-	if false {
+	if len(ids) == 0 && r.settings.VirtualNodes == 1 {
 		ids = make([]ID, len(r.nodes))
 		for i := range ids {
 			ids[i] = r.hashed(r.rand)
