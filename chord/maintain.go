@@ -7,10 +7,12 @@ import (
 )
 
 // round is one node's periodic maintenance.
-func (r *Ring) round(address int32, p world.Peer) {
+func (r *Ring) round(address int32) {
 	n := &r.nodes[address]
-	if n.peer == world.None { // the circle was full when the peer came
-		r.enter(address, p)
+	if n.peer == world.None {
+		if p := r.w.PeerAt(int(address) / r.settings.VirtualNodes); p != world.None {
+			r.enter(address, p) // the circle was full when the peer came
+		}
 		return
 	}
 	n.due = int32(r.w.Cycle() + r.pause())

@@ -41,7 +41,10 @@ type node struct {
 	_ [4]byte // to fill one cache line
 }
 
-const noTip = -1
+const (
+	noTip     = -1
+	turnBlock = 1024 // nodes whose state stays in the processor's cache while they take turns
+)
 
 // Ring is every Chord node of a world. A peer's nodes have neighbouring addresses.
 type Ring struct {
@@ -64,6 +67,7 @@ type Ring struct {
 	meters           meters
 	surveyed         survey
 
+	turns   []int32 // scratch for the addresses whose round is due
 	errands []errand
 	warmth  uint64 // what warming read, kept so that the compiler keeps the reads
 	draft   []ref  // scratch for a list
@@ -107,18 +111,24 @@ func (r *Ring) Step() {
 	r.runLookups()
 }
 
+// runRounds gives the nodes their turns, in random order within each block of
+// addresses. World.Order would sweep a large population nearly in order of
+// slots, which here is clockwise, and that would slow the ring's repair.
 func (r *Ring) runRounds() {
 	// A round that is further off than any period allows was set under a longer one.
-	now, furthest, warmed := r.w.Cycle(), r.w.Cycle()+2*r.settings.StabilizePeriod, -1
-	for _, p := range r.w.Order() {
-		if block := p.Slot() / warmBlock; block != warmed {
-			r.warmRounds(block)
-			warmed = block
-		}
-		for address, end := r.addresses(p); address < end; address++ {
-			if due := int(r.nodes[address].due); due <= now || due > furthest {
-				r.round(address, p)
+	now, furthest := r.w.Cycle(), r.w.Cycle()+2*r.settings.StabilizePeriod
+	for first := 0; first < len(r.nodes); first += turnBlock {
+		block := r.nodes[first:min(first+turnBlock, len(r.nodes))]
+		r.turns = r.turns[:0]
+		for i := range block {
+			if due := int(block[i].due); due <= now || due > furthest {
+				r.turns = append(r.turns, int32(first+i))
 			}
+		}
+		r.warmRounds()
+		world.Shuffle(r.rand, r.turns)
+		for _, address := range r.turns {
+			r.round(address)
 		}
 	}
 }

@@ -10,24 +10,17 @@ import "math/bits"
 // warmFrom is the number of nodes from which reading ahead pays.
 const warmFrom = 4096
 
-// warmBlock is how many slots are read ahead at once. World.Order goes through a
-// large population nearly in order of slots.
-const warmBlock = 1024
-
-// warmRounds reads, in order, the nodes of a block of slots, and then each
-// one's successor and next finger.
-func (r *Ring) warmRounds(block int) {
-	if r.w.Slots() <= warmFrom || r.settings.StabilizePeriod > 1 {
+// warmRounds reads the successor and the next finger of each node whose turn is near.
+func (r *Ring) warmRounds() {
+	if len(r.nodes) < warmFrom {
 		return
 	}
-	first := block * warmBlock * r.settings.VirtualNodes
-	nodes := r.nodes[first:min(first+warmBlock*r.settings.VirtualNodes, len(r.nodes))]
 	sum := ID(0)
-	for i := range nodes {
-		sum += r.nodes[nodes[i].successor.index].id
+	for _, address := range r.turns {
+		sum += r.nodes[r.nodes[address].successor.index].id
 	}
-	for i := range nodes {
-		sum += r.nodes[r.fingers[nodes[i].nextFinger][first+i].index].id
+	for _, address := range r.turns {
+		sum += r.nodes[r.fingers[r.nodes[address].nextFinger][address].index].id
 	}
 	r.warmth += uint64(sum)
 }
