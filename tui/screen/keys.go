@@ -47,7 +47,7 @@ func CursorKeys(cursor *draw.Cursor, n int, noun string) []Key {
 	}
 	return []Key{
 		{Names: "up down", Label: noun, Help: "Select the previous or next " + noun, Do: by(1)},
-		{Names: "pgup pgdown", Help: "Move a page up or down", Do: by(cursor.Page())},
+		{Names: "pgup pgdown", Help: "Move by a page of " + noun + "s", Do: by(cursor.Page())},
 		{Names: "home end", Help: "Go to the first or last " + noun, Do: by(n)},
 	}
 }
