@@ -51,6 +51,7 @@ type Overlay struct {
 	gossip   newscast
 	peers    []peerState
 	scratch  []world.Link
+	matches  []world.Link
 
 	hyphae, immobile *world.Gauge
 }

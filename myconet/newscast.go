@@ -25,7 +25,6 @@ func (e entry) kind() int        { return int(uint16(e >> typeShift)) }
 func (e entry) role() world.Role { return world.Role(e >> roleShift & 3) }
 
 const (
-	maxCache      = 64
 	firstContacts = 4
 	warmBatch     = 32
 	// Below this many peers, all the caches fit in the processor's.
@@ -50,6 +49,8 @@ type newscast struct {
 	// about 400 is mistaken for a duplicate and left out.
 	seen [4096]uint32
 	pass uint32
+
+	left, right, merged [256]entry
 
 	draw   uint64 // decides each peer's next partner, so that warm can foresee it
 	warmth entry
@@ -151,41 +152,31 @@ func (n *newscast) forget(p world.Peer, index int) {
 
 // swap leaves each peer with the other's new entry and the freshest of both caches.
 func (n *newscast) swap(p, q world.Peer) {
-	var merged [maxCache]entry
 	n.pass++
 	n.seen[p%4096], n.seen[q%4096] = n.pass, n.pass
-	freshest := n.merge(n.cache(p), n.cache(q), merged[:n.size-1])
+	freshest := n.merge(n.cache(p), n.cache(q))
 	n.store(p, n.issue(q), freshest)
 	n.store(q, n.issue(p), freshest)
 }
 
 // merge is the simulation's hottest loop. Which list is fresher and whether a
-// peer is new are coin tosses to the processor, so neither is a branch.
-func (n *newscast) merge(a, b, out []entry) []entry {
+// peer is new are coin tosses to the processor, so neither is a branch, and
+// byte indexes into whole arrays need no bounds checks.
+func (n *newscast) merge(a, b []entry) []entry {
 	clock, pass := entry(n.w.Cycle()+1)<<cycleShift, n.pass
-	i, j, taken := 0, 0, 0
-	for i < len(a) && j < len(b) && taken < len(out) {
-		x, y := a[i]-clock, b[j]-clock
-		fromA := oneIf(x > y)
-		i, j = i+fromA, j+1-fromA
-		e := max(x, y) + clock
-		out[taken] = e
-		taken += oneIf(n.seen[e%4096] != pass)
+	// Each list ends in an entry older than any.
+	n.left[copy(n.left[:], a)], n.right[copy(n.right[:], b)] = clock, clock
+	var i, j, taken uint8
+	for all, wanted := uint8(len(a)+len(b)), uint8(n.size-1); i+j < all && taken < wanted; {
+		x, y := n.left[i]-clock, n.right[j]-clock
+		fromLeft := entry(oneIf(x > y))
+		i, j = i+uint8(fromLeft), j+1-uint8(fromLeft)
+		e := (y ^ (x^y)&-fromLeft) + clock
+		n.merged[taken] = e
+		taken += uint8(oneIf(n.seen[e%4096] != pass))
 		n.seen[e%4096] = pass
 	}
-	rest := a[i:]
-	if len(rest) == 0 {
-		rest = b[j:]
-	}
-	for _, e := range rest {
-		if taken == len(out) {
-			break
-		}
-		out[taken] = e
-		taken += oneIf(n.seen[e%4096] != pass)
-		n.seen[e%4096] = pass
-	}
-	return out[:taken]
+	return n.merged[:taken]
 }
 
 func oneIf(b bool) int {

@@ -1,6 +1,10 @@
 package myconet
 
-import "peerscope/world"
+import (
+	"slices"
+
+	"peerscope/world"
+)
 
 // stepBiomass: a disconnected peer attaches to an extending hypha of its type,
 // or becomes one.
@@ -80,40 +84,39 @@ func (h *hypha) yieldToChild() bool {
 // among this hypha's neighbours or else theirs. Immobile peers have all the
 // links they want.
 func (h *hypha) matchmake() {
-	for _, l := range h.snapshot(h.p, otherExtending|otherBranching) {
-		match := h.matchFor(l)
-		if match == world.None {
+	seekers := h.snapshot(h.p, otherExtending|otherBranching)
+	h.matches = h.matches[:0]
+	var sought [4]uint64 // a bit for each seeker's type, modulo 256
+	for _, l := range seekers {
+		sought[l.Type/64%4] |= 1 << (l.Type % 64)
+	}
+	h.collectMatches(h.w.Card(h.p), &sought)
+	for _, l := range h.w.Links(h.p) {
+		if l.Role() != Biomass && len(seekers) > 0 {
+			h.collectMatches(l, &sought)
+		}
+	}
+	for _, seeker := range seekers {
+		i := slices.IndexFunc(h.matches, func(l world.Link) bool {
+			return l.Type == seeker.Type && l.Peer != seeker.Peer && h.isNews(seeker, l.Peer)
+		})
+		if i < 0 {
 			continue
 		}
-		if h.introduce(h.p, l, match) && h.others > h.settings.OtherLinks {
-			h.net.Disconnect(h.p, l.Peer)
+		if h.introduce(h.p, seeker, h.matches[i].Peer) && h.others > h.settings.OtherLinks {
+			h.net.Disconnect(h.p, seeker.Peer)
 		}
 		h.fire(Matchmake)
 	}
 }
 
-func (h *hypha) matchFor(seeker world.Link) world.Peer {
-	links := h.w.Links(h.p)
-	if match := h.matchAmong(links, seeker); match != world.None {
-		return match
-	}
-	for _, l := range links {
-		if l.Role() != Biomass && l.Peer != seeker.Peer {
-			if match := h.matchAmong(h.w.Links(l.Peer), seeker); match != world.None {
-				return match
-			}
+// collectMatches notes the hyphae of other types among a peer's links that may suit a seeker.
+func (h *hypha) collectMatches(of world.Link, sought *[4]uint64) {
+	for _, l := range h.w.Links(of.Peer) {
+		if sought[l.Type/64%4]>>(l.Type%64)&uint64(oneIf(l.Type != of.Type)) != 0 {
+			h.matches = append(h.matches, l)
 		}
 	}
-	return world.None
-}
-
-func (h *hypha) matchAmong(links []world.Link, seeker world.Link) world.Peer {
-	for _, l := range links {
-		if l.Type == seeker.Type && l.Peer != seeker.Peer && l.Role() != Biomass && h.isNews(seeker, l.Peer) {
-			return l.Peer
-		}
-	}
-	return world.None
 }
 
 // isNews uses the seeker's surveyed links. An extending peer that has a stable
