@@ -69,7 +69,7 @@ func FuzzKeys(f *testing.F) {
 		global, byScreen := ui.Model.KeyNames()
 		keys := slices.Concat(append(slices.Collect(maps.Values(byScreen)), global)...)
 		if screens := ui.Model.Screens(); int(focus%11) < len(screens) {
-			keys = append(byScreen[screens[focus%11]+" screen"], "x", "b", "C", "L")
+			keys = append([]string{"x", "b", "C", "L"}, byScreen[screens[focus%11]+" screen"]...)
 			open(ui, screens[focus%11])
 		}
 		slices.Sort(keys)
