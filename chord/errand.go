@@ -10,6 +10,7 @@ const (
 	probeRing
 	findFinger
 	storeKey
+	returnKey
 )
 
 // errand is a lookup that a node has decided on. It runs later in the same
@@ -18,7 +19,7 @@ type errand struct {
 	key     ID
 	from    ref // the asker, or a node that it asks first
 	asker   int32
-	stored  key   // for storeKey
+	stored  key   // for storeKey and returnKey
 	level   uint8 // for findFinger
 	purpose purpose
 }
@@ -58,5 +59,7 @@ func (r *Ring) runUpkeep(e *errand) {
 		r.fingers[e.level][e.asker] = l.owner
 	case storeKey:
 		r.receive(l.owner.index, []key{e.stored})
+	case returnKey:
+		r.handOver(e.asker, l.owner.index, e.stored)
 	}
 }

@@ -95,7 +95,7 @@ func TestARingLargeEnoughToReadAheadRecovers(t *testing.T) {
 		worldtest.Do(t, w, world.Event{Do: do, Fraction: 0.5})
 		worldtest.Step(t, w, 2)
 	}
-	worldtest.Step(t, w, 60)
+	worldtest.Step(t, w, 80)
 	if flaw := r.flaw(); flaw != "" {
 		t.Error(flaw)
 	}

@@ -85,7 +85,8 @@ func (r *Ring) closestPreceding(at ref, limit ID, useList bool) ref {
 			if !successor.id().Between(id, limit) {
 				break
 			}
-			if successor.id().Between(best.id(), limit) {
+			// The list wins a tie: the finger may be a dead node whose identifier is in use again.
+			if id.Distance(successor.id()) >= id.Distance(best.id()) {
 				best = successor
 			}
 		}

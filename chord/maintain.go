@@ -17,6 +17,9 @@ func (r *Ring) round(address int32) {
 	}
 	n.due = int32(r.w.Cycle() + r.pause())
 	r.stabilize(address)
+	if n.unsyncedBehind && !n.suspicious {
+		r.sendStraysHome(address)
+	}
 	if r.wantsToProbe(n) {
 		r.startProbe(address)
 	}

@@ -67,6 +67,17 @@ func TestThePapersExampleRing(t *testing.T) {
 	}
 }
 
+func TestADeadFingerDoesNotHideTheHeirToItsIdentifier(t *testing.T) {
+	_, r := classroom(t)
+	n := &r.nodes[r.member(r.Rank(r.width.ID(8))).index]
+	for _, fingers := range r.fingers {
+		fingers[n.peer.Slot()] = refTo(n.successor.id(), int32(n.peer.Slot()))
+	}
+	if got := r.path(8, 20); got != "timeout 14, hop 14, owner 21" {
+		t.Error(got)
+	}
+}
+
 func TestAJoinerTakesItsKeysAtOnce(t *testing.T) {
 	w, r := classroom(t, "chord.replicas=1")
 	worldtest.Do(t, w, world.Event{Do: "join", Fraction: 0.1})

@@ -93,6 +93,32 @@ func (r *Ring) syncKeys(address int32, successor ref) {
 	n.unsyncedAhead, next.unsyncedBehind = false, false
 }
 
+// sendStraysHome looks up the owners of keys that are far out of a node's
+// reach. A broken ring can leave one anywhere, and handing it back from
+// neighbour to neighbour would take a round for each node on the way.
+func (r *Ring) sendStraysHome(address int32) {
+	const far, most = 8, 4 // times the reach; lookups in a round
+	s, self, reach := &r.store, r.self(address), r.reach(address)[r.settings.Replicas-1]
+	// Errands may run, and change what is held, at any enqueue.
+	for i, sent := 0, 0; i < len(s.held[address]) && sent < most; i++ {
+		if k := s.held[address][i]; s.ids[k].Distance(self.id())/far > reach {
+			r.enqueue(errand{key: s.ids[k], from: self, asker: address, stored: k, purpose: returnKey})
+			sent++
+		}
+	}
+}
+
+// handOver moves a key, if the sender still has it.
+func (r *Ring) handOver(from, to int32, k key) {
+	s := &r.store
+	if i, held := slices.BinarySearch(s.held[from], k); held && from != to {
+		r.receive(to, []key{k})
+		s.release([]key{k})
+		s.held[from] = slices.Delete(s.held[from], i, i+1)
+		r.nodes[from].unsyncedBehind = true // in case its reach has grown meanwhile
+	}
+}
+
 // trimmed frees the room that a crowd of keys has left behind on its way through.
 func trimmed(keys []key) []key {
 	const slack = 64
