@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"peerscope/internal/parallel"
 	"peerscope/internal/safefile"
 	"peerscope/internal/version"
 	"peerscope/lab/reproduce"
@@ -40,15 +41,14 @@ func reproduceCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		reports := make([]*reproduce.Report, len(papers))
-		for i, p := range papers {
-			err := withProgress(cmd.Context(), counting(p.Name), func(ctx context.Context) (err error) {
-				reports[i], err = p.Run(ctx, *quick)
-				return err
-			})
-			if err != nil {
-				return failed(err)
-			}
+		var reports []*reproduce.Report
+		err = withProgress(cmd.Context(), counting("reproduce"), func(ctx context.Context) (err error) {
+			// Papers run side by side, so that one's last job leaves no core idle.
+			reports, err = parallel.Map(ctx, len(papers), func(i int) (*reproduce.Report, error) { return papers[i].Run(ctx, *quick) })
+			return err
+		})
+		if err != nil {
+			return failed(err)
 		}
 		err = out.print(result{
 			Rows: reproduce.Table(reports),
