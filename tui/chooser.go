@@ -110,9 +110,23 @@ func (d *chooser) start() {
 		s = d.m.viewer.Scenario()
 		s.Protocols = d.chosen
 	}
-	if d.m.succeeded(d.m.viewer.Load(s)) {
+	if d.m.succeeded(d.m.load(s)) {
 		d.m.closeDialog()
 		d.m.showScreenFor(s)
+	}
+}
+
+func (m *Model) load(variants ...*world.Scenario) error {
+	err := m.viewer.Load(variants...)
+	if err == nil {
+		m.Say("This is a new run. u goes back to the one before.")
+	}
+	return err
+}
+
+func (m *Model) unload() {
+	if m.succeeded(m.viewer.Unload()) {
+		m.Say("Back in an earlier run, as you left it. u goes round them all.")
 	}
 }
 
@@ -128,5 +142,5 @@ func (m *Model) addProtocol(name string) {
 	if !s.Runs(name) {
 		s.Protocols = append(s.Protocols, name)
 	}
-	m.succeeded(m.viewer.Load(s))
+	m.succeeded(m.load(s))
 }

@@ -70,7 +70,8 @@ func (m *Model) timeKeys() []screen.Key {
 		{Names: "g", Help: "Go to a cycle, or +N or -N from here", Do: do(m.askCycle)},
 		{Names: "- +", Label: "speed", Help: "Slower or faster", Do: m.changeSpeed},
 		{Names: "w", Help: "Pause when a metric crosses a value", Do: do(func() { m.askAlarm("") })},
-		{Names: "ctrl+r", Help: "Start again from the beginning", Do: do(func() { m.succeeded(m.viewer.Load(m.frame.Variants...)) })},
+		{Names: "ctrl+r", Help: "Start again from the beginning", Do: do(func() { m.succeeded(m.load(m.frame.Variants...)) })},
+		{Names: "u", Help: "Undo a new start: go back to the run before", Do: do(m.unload)},
 	}
 }
 

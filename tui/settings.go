@@ -122,6 +122,6 @@ func (d *settings) edit(setting world.Setting) {
 		case changed.Text() == setting.Text():
 			return nil
 		}
-		return m.viewer.Load(s)
+		return m.load(s)
 	})
 }

@@ -41,7 +41,7 @@ func (r *runner) publish() {
 	defer s.mu.Unlock()
 	s.past, s.acts, s.frame.Snapshots = r.timeline, r.now.acts, r.snapshots
 	status := &s.frame.Status
-	status.Err, status.Variants = r.err, r.timeline.variants
+	status.Err, status.Variants, status.EarlierRuns = r.err, r.timeline.variants, len(r.shelf)
 	if r.unsaid != "" {
 		status.Notice, status.Notices, r.unsaid = r.unsaid, status.Notices+1, ""
 	}

@@ -20,6 +20,7 @@ type runner struct {
 	furthest int
 	err      error // why there are no worlds
 	begun    bool  // the first order, which makes the worlds, has been taken
+	shelf    []shelvedRun
 
 	// scout replays the stretch before scoutEnd while the user looks at a cycle
 	// after it, so that stepping back into it is quick.
@@ -235,7 +236,8 @@ func (r *runner) finishActs() {
 }
 
 // replace starts on new variants, and brings them through some acts to a cycle.
-func (r *runner) replace(variants []*world.Scenario, acts []act, cycle int) {
+// It reports false if they cannot be built.
+func (r *runner) replace(variants []*world.Scenario, acts []act, cycle int) bool {
 	t := timeline{variants: variants, acts: acts, budgetBytes: r.session.options.RewindBytes}
 	var first moment
 	err := parallel.Protect(func() (err error) { first, err = t.begin(); return err })
@@ -244,13 +246,14 @@ func (r *runner) replace(variants []*world.Scenario, acts []act, cycle int) {
 		if r.now.worlds == nil {
 			r.err = err
 		}
-		return
+		return false
 	}
 	r.timeline, r.now, r.scout, r.settings, r.furthest = t, first, moment{}, nil, 0
 	r.aim(cycle)
 	r.session.mu.Lock()
 	defer r.session.mu.Unlock()
 	r.session.orders = slices.Insert(r.session.orders, 0, order{do: (*runner).finishActs})
+	return true
 }
 
 // recover goes back to before the cycle that panicked, where the run can be

@@ -70,6 +70,8 @@ type Status struct {
 	Rate  float64
 	// Variants are the scenarios as they started. There are several in a race.
 	Variants []*world.Scenario
+	// EarlierRuns counts those that Unload can go back to.
+	EarlierRuns int
 	// Settings are the first variant's, with all changes so far.
 	Settings *world.Scenario
 	// Metrics are the first variant's too.

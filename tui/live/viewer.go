@@ -197,7 +197,19 @@ func (v *Viewer) Send(e world.Event) error {
 // Load starts afresh with one scenario, or a race of several. The old run goes
 // on if the new one cannot be built.
 func (v *Viewer) Load(scenarios ...*world.Scenario) error {
-	return v.replace(scenarios, func(r *runner, variants []*world.Scenario) { r.replace(variants, nil, 0) })
+	return v.replace(scenarios, (*runner).load)
+}
+
+// Unload pauses and goes back to the run that the last Load replaced, as it was
+// left. Repeating it goes round the earlier runs and the present one.
+func (v *Viewer) Unload() error {
+	return v.control(func(s *Status) error {
+		if s.EarlierRuns == 0 {
+			return errors.New("there is no earlier run to go back to")
+		}
+		s.Running = false
+		return v.session.enqueueLocked(order{do: (*runner).unshelve})
+	})
 }
 
 // Race replaces the variants, and takes the new ones through all that has
