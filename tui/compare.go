@@ -181,10 +181,15 @@ func (t *compare) raceBalancers() {
 }
 
 // withProtocolsOf returns the world of s, running a preset's protocols with the preset's settings for them.
+// Balancing begins when it does in s, so that no rival has a head start.
 func withProtocolsOf(preset, s *world.Scenario) *world.Scenario {
+	sameStart := s.Runs("dimexchange")
 	s = s.Clone()
 	s.Name, s.About, s.Protocols = preset.Name, preset.About, preset.Protocols
 	for _, setting := range preset.Settings() {
+		if sameStart && setting.Key == "dimexchange.start" {
+			continue
+		}
 		if table, _, _ := strings.Cut(setting.Key, "."); preset.Runs(table) {
 			_ = s.Set(setting.Key, setting.Value()) // the preset's own value is in range
 		}
