@@ -53,7 +53,10 @@ func (h *help) draw(c draw.Canvas) {
 	}
 	columns := [][]helpLine{helpLines(width, global...), own}
 	if c.W < 2*columnWidth+gap+4 {
-		columns = [][]helpLine{append(append(columns[0], helpLine{}), own...)}
+		if len(current.keys()) > 0 {
+			slices.Reverse(columns) // else a small terminal hides the screen's keys below the familiar ones
+		}
+		columns = [][]helpLine{slices.Concat(columns[0], []helpLine{{}}, columns[1])}
 	}
 	height := max(len(columns[0]), len(own))
 	note := ""

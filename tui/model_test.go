@@ -81,6 +81,31 @@ func TestChooser(t *testing.T) {
 	}
 }
 
+func TestANewStartCanBeUndone(t *testing.T) {
+	ui := tuitest.Start(t, "demo", "peers=50").Press("u").Shows("no earlier run")
+	jump(ui, "10").Press("x n n L")
+	before := strings.Split(ui.Press("1").Text(), "\n")
+	ui.Press("ctrl+r").Shows("cycle 0 ", "load 70%", "u goes back")
+	ui.Press("o /").Answer("peers at the start").Press("enter").Answer("20").Press("esc n").Shows("cycle 1 ", "20 peers")
+	ui.Press("u").Shows("cycle 0 ", "50 peers").Press("u 1").Shows(before...)
+	ui.Press("u").Shows("cycle 1 ", "20 peers").Press("u u")
+
+	// Runs that nobody changed never push out one that somebody did.
+	ui.Press(strings.Repeat("ctrl+r ", 40)+strings.Repeat("u ", 16)).Shows("cycle 12 ", "load 80%")
+}
+
+func TestRivalsBeginToBalanceTogether(t *testing.T) {
+	for _, s := range open(tuitest.Start(t, "demo", "dimexchange.start=7"), "Compare").Press("enter").Model.Viewer().Frame().Variants {
+		if start, _ := s.Setting("dimexchange.start"); start.Text() != "7" {
+			t.Errorf("%s begins in cycle %s", s.Name, start.Text())
+		}
+	}
+}
+
+func TestASmallTerminalLeadsToAProtocolsKeys(t *testing.T) {
+	tuitest.Start(t, "chord-classroom").Shows("Press 3 for the Ring screen.").Press("3 ?").Shows("Type a key")
+}
+
 func TestARace(t *testing.T) {
 	ui := open(jump(tuitest.Start(t, "demo").Resize(160, 48), "30"), "Compare").Shows("No rivals yet")
 	ui.Press("enter").Shows("cycle 30 ", "■ mycoload", "▲ unbalanced", "◆ ideal")

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -14,7 +15,8 @@ import (
 // overview is the first screen: a pane for each protocol that runs, as many as fit.
 type overview struct {
 	recordTab
-	panes []*screenTab
+	screens []screen.Screen // in the order of their tabs, after this one
+	panes   []*screenTab
 	// paneFor says of each protocol that has a screen whether it has a pane too.
 	paneFor map[string]bool
 }
@@ -23,7 +25,7 @@ type overview struct {
 var shownByTheWorld = []string{"myconet", "dimexchange"}
 
 func newOverview(m *Model, protocols []screen.Screen) *overview {
-	o := &overview{recordTab: recordTab{m: m}, paneFor: map[string]bool{}}
+	o := &overview{recordTab: recordTab{m: m}, screens: protocols, paneFor: map[string]bool{}}
 	for _, s := range protocols {
 		info := s.Info()
 		if info.Pane != nil {
@@ -36,7 +38,17 @@ func newOverview(m *Model, protocols []screen.Screen) *overview {
 
 func (o *overview) info() screen.Info {
 	about := cmp.Or(o.m.frame.Variants[o.m.variant].About, "One population runs all the chosen protocols.")
-	return screen.Info{Name: "Overview", About: about + " Press x to disrupt it."}
+	return screen.Info{Name: "Overview", About: about + " " + o.invitation()}
+}
+
+// invitation points to the screen of a run's only protocol, where its keys are.
+func (o *overview) invitation() string {
+	if protocols := o.m.frame.Variants[o.m.variant].Protocols; len(protocols) == 1 {
+		if i := slices.IndexFunc(o.screens, func(s screen.Screen) bool { return s.Info().Protocol == protocols[0] }); i >= 0 {
+			return fmt.Sprintf("Press %d for the %s screen.", i+2, o.screens[i].Info().Name)
+		}
+	}
+	return "Press x to disrupt it."
 }
 
 func (*overview) keys() []screen.Key { return nil }

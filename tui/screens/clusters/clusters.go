@@ -151,7 +151,7 @@ func (v *view) find(text string) error {
 	return nil
 }
 
-// pane is the Overview's table of types, under a picture if there is room.
+// pane is the Overview's table of types, with a picture if there is room.
 type pane struct{ picture picture }
 
 func (p *pane) Query() query { return query{room: p.picture.room} }
@@ -160,11 +160,23 @@ func (*pane) Keys(*snapshot) []screen.Key { return nil }
 
 func (p *pane) Draw(c draw.Canvas, s *snapshot) {
 	inside := c.Pane("Clusters by type", s.clusterCount())
-	if !s.overlay || inside.H < 14 || inside.W < 50 {
+	const leastPicture = 9
+	tableHeight := len(s.types) + 1
+	switch {
+	case s.overlay && inside.H >= 14 && inside.W >= 50:
+		p.drawSideBySide(inside, s)
+	case s.overlay && inside.H >= leastPicture+tableHeight:
+		parts := inside.Rows(draw.Flex(1), tableHeight)
+		p.picture.fit(parts[0])
+		p.picture.draw(parts[0], s)
+		drawTypes(parts[1], s, nil)
+	default:
 		p.picture.room = 0
 		drawTypes(inside, s, nil)
-		return
 	}
+}
+
+func (p *pane) drawSideBySide(inside draw.Canvas, s *snapshot) {
 	const tableWidth = 22
 	columns := inside.Cols(draw.Flex(1), 1, tableWidth)
 	p.picture.fit(columns[0])

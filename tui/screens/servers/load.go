@@ -69,7 +69,7 @@ func (s *snapshot) drawHeat(c draw.Canvas) {
 	for i, utilization := range s.tiles {
 		shares[i] = s.heat(utilization)
 	}
-	legend := min(c.H/9, 1)
+	legend := min(c.H/8, 1)
 	cells := max(1, (c.W-4)*(c.H-2-legend))
 	note := "small peers first"
 	if each := s.peersPerTile * ((len(shares) + cells - 1) / cells); each > 1 {
