@@ -10,8 +10,8 @@ import (
 const checkPeriod = 16
 
 // Check demands that every open link is held at both ends with the true role,
-// that biomass has one neighbour at most, which is a hypha of its type, and
-// that no cache holds its owner.
+// that biomass knows only hyphae of its type and has one at most, and that no
+// cache holds its owner.
 func (o *Overlay) Check() {
 	slots, part := o.w.Slots(), o.w.Cycle()%checkPeriod
 	for slot := slots * part / checkPeriod; slot < slots*(part+1)/checkPeriod; slot++ {
@@ -29,12 +29,11 @@ func (o *Overlay) Check() {
 func (o *Overlay) checkLinks(p world.Peer) {
 	self, open := o.w.Card(p), 0
 	for _, l := range o.w.Links(p) {
-		if !o.w.Open(l) {
-			continue
-		}
-		open++
-		if !slices.Contains(o.w.Links(l.Peer), self) {
-			o.w.Violate("myconet", "%v links to %v, which does not know it as it is", p, l.Peer)
+		if o.w.Open(l) {
+			open++
+			if !slices.Contains(o.w.Links(l.Peer), self) {
+				o.w.Violate("myconet", "%v links to %v, which does not know it as it is", p, l.Peer)
+			}
 		}
 		if self.Role() == Biomass && (open > 1 || l.Type != self.Type || l.Role() == Biomass) {
 			o.w.Violate("myconet", "biomass %v links to %v, which is not its one hypha", p, l.Peer)

@@ -155,3 +155,16 @@ func TestCheckerCatchesBrokenRules(t *testing.T) {
 		}
 	}
 }
+
+// A hypha that mistook biomass for a hypha may fail to say that it hangs up.
+func TestBiomassKeepsNoLinkToAnotherTypeUnderLoss(t *testing.T) {
+	for _, rules := range ruleSets {
+		w, o := start(t, append(rules, "peers=100", "types=3", "network.loss=0.4")...)
+		for range 100 {
+			worldtest.Step(t, w, 1)
+			for _, p := range w.Live() {
+				o.checkLinks(p)
+			}
+		}
+	}
+}

@@ -19,12 +19,13 @@ func (o *Overlay) ask(p world.Peer, l world.Link) bool {
 }
 
 // link connects p to a peer that it takes for a hypha. What it heard may be
-// stale, so it closes the link again if the reply comes from biomass.
+// stale. Biomass keeps no such link, and p closes its end on seeing the reply.
 func (o *Overlay) link(p, other world.Peer) bool {
 	if other == world.None || !o.net.Connect(p, other) {
 		return false
 	}
 	if o.w.Role(other) == Biomass {
+		o.w.HangUp(other, p)
 		o.net.Disconnect(p, other)
 		return false
 	}
