@@ -138,7 +138,7 @@ func (b *Balancer) finish(t Transfer, carried int64) {
 }
 
 // followOrders starts the directories' orders. One whose peers are busy waits in
-// line, for up to a period.
+// line for up to a period, and its sender asks the receiver again in each cycle.
 func (b *Balancer) followOrders() {
 	b.newOrders.Deliver(func(_, _ world.Peer, o *order) { b.orders = append(b.orders, *o) })
 	b.orders = slices.DeleteFunc(b.orders, func(o order) bool {
@@ -147,7 +147,7 @@ func (b *Balancer) followOrders() {
 		if b.w.Cycle() >= o.expires || !stillHeld || !b.w.Alive(o.from) || sender.servers < 2 || b.excess(sender) <= 0 && !o.makesRoom {
 			return true
 		}
-		if sender.busy || b.w.Alive(o.to.peer) && b.host(o.to.peer).busy {
+		if sender.busy || b.net.Call(o.from, o.to.peer) && b.host(o.to.peer).busy {
 			return false
 		}
 		b.decide(o)
