@@ -34,6 +34,9 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	f := &File{Name: name, Root: map[string]any{}, lines: map[string]int{}}
+	if line, ok := f.indexLines(text); !ok {
+		return nil, fmt.Errorf("%s:%d: a key is too long or nested too deeply; the limit is %d characters with its tables", name, line, longestPath)
+	}
 	if err := toml.Unmarshal(text, &f.Root); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
 		if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -42,7 +45,6 @@ func Parse(name string, data []byte) (*File, error) {
 		}
 		return nil, fmt.Errorf("%s: not valid TOML: %s", name, cause)
 	}
-	f.indexLines(text)
 	return f, f.foldCase(f.Root, "")
 }
 
@@ -72,7 +74,7 @@ func Join(path string, key any) string {
 	if path == "" {
 		return fmt.Sprint(key)
 	}
-	return fmt.Sprint(path, ".", key)
+	return path + "." + fmt.Sprint(key)
 }
 
 func (f *File) foldCase(value any, path string) error {
@@ -99,20 +101,25 @@ func (f *File) foldCase(value any, path string) error {
 	return nil
 }
 
-// lineIndex walks a valid document from start to end, counting lines as it goes.
+// longestPath keeps the index, which spells out every path, in proportion to the file.
+const longestPath = 500
+
+// lineIndex walks a document as far as it is valid, counting lines as it goes.
 type lineIndex struct {
 	text         []byte
 	offset, line int
 	lines        map[string]int
 	tables       map[string]int // how many tables each [[list]] has so far
+	tooLong      bool
 }
 
-func (f *File) indexLines(text []byte) {
+// indexLines stops at a path that is too long, and returns the line that it has reached.
+func (f *File) indexLines(text []byte) (line int, ok bool) {
 	x := lineIndex{text: text, line: 1, lines: f.lines, tables: map[string]int{}}
 	var parser unstable.Parser
 	parser.Reset(text)
 	table := ""
-	for parser.NextExpression() {
+	for !x.tooLong && parser.NextExpression() {
 		switch node := parser.Expression(); node.Kind {
 		case unstable.Table:
 			table = x.key("", node)
@@ -125,10 +132,16 @@ func (f *File) indexLines(text []byte) {
 			x.value(x.key(table, node), node.Value())
 		}
 	}
+	return x.line, !x.tooLong
+}
+
+func (x *lineIndex) fits(path string) bool {
+	x.tooLong = x.tooLong || len(path) > longestPath
+	return !x.tooLong
 }
 
 func (x *lineIndex) key(path string, node *unstable.Node) string {
-	for parts := node.Key(); parts.Next(); {
+	for parts := node.Key(); x.fits(path) && parts.Next(); {
 		part := parts.Node()
 		x.advance(part)
 		path = Join(path, strings.ToLower(string(part.Data)))
@@ -143,7 +156,7 @@ func (x *lineIndex) key(path string, node *unstable.Node) string {
 }
 
 func (x *lineIndex) value(path string, node *unstable.Node) {
-	for i, items := 0, node.Children(); items.Next(); i++ {
+	for i, items := 0, node.Children(); x.fits(path) && items.Next(); i++ {
 		if item := items.Node(); item.Kind == unstable.KeyValue {
 			x.value(x.key(path, item), item.Value())
 		} else {
