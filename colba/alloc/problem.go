@@ -223,19 +223,6 @@ func (p *Problem) LeastInstances() []int {
 	return least
 }
 
-// PooledResponses is each chain's mean response when every service is one pool
-// shared by all its chains; +Inf where a pool is overloaded.
-func (p *Problem) PooledResponses() []float64 {
-	loads := p.Loads()
-	responses := make([]float64, len(p.Chains))
-	for i, c := range p.Chains {
-		for _, s := range c.Steps {
-			responses[i] += StepResponse(s.Time, loads[s.Service], p.Services[s.Service].Instances)
-		}
-	}
-	return responses
-}
-
 func logSlack(slack float64) float64 {
 	if slack <= minSlack {
 		return math.Inf(-1)
