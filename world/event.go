@@ -2,6 +2,7 @@ package world
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
@@ -38,8 +39,8 @@ func Actions() []Action {
 		{"attack", "Crash `fraction` of the superpeers, the best linked first. Without superpeers, all peers are targets.", needsFraction},
 		{"partition", "Cut `fraction` of the peers, or one `peer`, off from the rest.", needsPeers},
 		{"isolate", "Cut `fraction` of the peers, or one `peer`, off from everyone.", needsPeers},
-		{"heal", "End every partition and isolation.", nil},
-		{"set", "Change the live setting `key` to `value`.", nil},
+		{"heal", "End every partition and isolation.", needsNothing},
+		{"set", "Change the live setting `key` to `value`.", needsSetting},
 	}
 }
 
@@ -47,12 +48,35 @@ func needsFraction(_ *Scenario, e Event) error {
 	if e.Fraction == 0 || e.Peer != nil {
 		return fmt.Errorf("%s needs a fraction above 0, and no peer", e.Do)
 	}
-	return nil
+	return takesNoValue(e)
 }
 
 func needsPeers(_ *Scenario, e Event) error {
 	if (e.Fraction == 0) == (e.Peer == nil) {
 		return fmt.Errorf("%s needs either a fraction above 0 or a peer", e.Do)
+	}
+	return takesNoValue(e)
+}
+
+func needsNothing(_ *Scenario, e Event) error { return cmp.Or(takesNoPeers(e), takesNoValue(e)) }
+
+func needsSetting(_ *Scenario, e Event) error {
+	if e.Key == "" || e.Value == nil {
+		return fmt.Errorf("%s needs a key and a value", e.Do)
+	}
+	return takesNoPeers(e)
+}
+
+func takesNoPeers(e Event) error {
+	if e.Fraction != 0 || e.Peer != nil {
+		return fmt.Errorf("%s acts on all peers, so it takes no fraction or peer", e.Do)
+	}
+	return nil
+}
+
+func takesNoValue(e Event) error {
+	if e.Key != "" || e.Value != nil {
+		return fmt.Errorf("%s takes no key or value", e.Do)
 	}
 	return nil
 }
@@ -117,24 +141,25 @@ func (s *Scenario) rehearse(e *Event) error {
 			}
 		}
 	}
-	if number, ok := e.Value.(float64); ok && (math.IsNaN(number) || math.IsInf(number, 0)) {
-		return fmt.Errorf("value must be a number, not %v", number)
-	}
 	e.Do = strings.ToLower(strings.TrimSpace(e.Do))
-	if e.Do == "set" {
+	action, _, err := findAction(e.Do)
+	if err == nil && action.Check != nil {
+		err = action.Check(s, *e)
+	}
+	switch {
+	case err != nil:
+		return err
+	case e.Do == "set":
 		return s.rehearseSet(e)
 	}
-	action, _, err := findAction(e.Do)
-	if err != nil || action.Check == nil {
-		return err
+	// Results carry the scenario as JSON, which has no NaN.
+	if _, err := json.Marshal(e.Value); err != nil {
+		return fmt.Errorf("value must be finite, not %s", show(e.Value))
 	}
-	return action.Check(s, *e)
+	return nil
 }
 
 func (s *Scenario) rehearseSet(e *Event) error {
-	if e.Key == "" || e.Value == nil {
-		return fmt.Errorf("set needs a key and a value")
-	}
 	setting, err := s.Setting(e.Key)
 	if err != nil {
 		return err

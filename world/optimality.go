@@ -14,9 +14,10 @@ type optimality struct {
 	window  []presence // the last period's cycles, by cycle modulo period
 	inSpan  presence   // their sum
 
-	bursts     []burst // from the oldest unfinished one
-	firstBurst int
-	lastRTO    float64 // of the newest finished burst
+	bursts      []burst // from the oldest unfinished one
+	firstBurst  int
+	lastRTO     float64 // of the newest finished burst
+	coarsenedTo int     // bursts up to this cycle have lost their identity
 	// records holds each burst since the balancer's start that beat all before it.
 	records      []record
 	balancerFrom int
@@ -120,7 +121,7 @@ func (w *World) closeBursts() {
 			return // more of it may arrive
 		}
 		w.bursts, w.firstBurst = w.bursts[1:], w.firstBurst+1
-		if b.served == 0 {
+		if b.served == 0 || begins <= w.coarsenedTo {
 			continue
 		}
 		w.lastRTO = float64(b.response.optimal) / float64(b.size) / (float64(b.response.measured) / float64(b.served))

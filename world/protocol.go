@@ -120,14 +120,22 @@ func protocolNames() []string {
 
 // Find returns the world's protocol of type P, if it runs. While protocols are
 // being built, it finds those registered earlier.
-func Find[P any](w *World) (P, bool) {
+func Find[P any](w *World) (p P, runs bool) {
+	if found := FindAll[P](w); len(found) > 0 {
+		return found[0], true
+	}
+	return p, false
+}
+
+// FindAll returns every running protocol that is a P, in the order in which they step.
+func FindAll[P any](w *World) []P {
+	var found []P
 	for _, r := range w.protocols {
 		if p, ok := r.protocol.(P); ok {
-			return p, true
+			found = append(found, p)
 		}
 	}
-	var none P
-	return none, false
+	return found
 }
 
 // Table is make for large per-peer state that is read at random, which it speeds up.

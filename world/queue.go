@@ -1,5 +1,7 @@
 package world
 
+import "sort"
+
 // Run is a number of requests that arrived in the same cycle.
 type Run struct{ Arrival, Count int }
 
@@ -16,8 +18,8 @@ func (q *queue) waiting() []Run { return q.runs[q.head:] }
 func (q *queue) add(r Run) {
 	q.length += r.Count
 	at := len(q.runs)
-	for at > q.head && q.runs[at-1].Arrival > r.Arrival {
-		at--
+	if at > q.head && q.runs[at-1].Arrival > r.Arrival {
+		at = q.head + sort.Search(at-q.head, func(i int) bool { return q.runs[q.head+i].Arrival > r.Arrival })
 	}
 	if at > q.head && q.runs[at-1].Arrival == r.Arrival {
 		q.runs[at-1].Count += r.Count

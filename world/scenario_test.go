@@ -46,6 +46,10 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"\n\npeers = ":             "s.toml:3: not valid TOML",
 		"format = 2":               "s.toml:1: format 2 is not one",
 		"[[events]]\ndo='heal'\n[[events]]\ndo='kil'":     `s.toml:3: event 2: do: unknown action "kil"; did you mean "kill"?`,
+		"[[events]]\ndo='heal'\nfraction=0.5":             "heal acts on all peers",
+		"[[events]]\ndo='kill'\npeer=1\nvalue=2":          "kill takes no key or value",
+		"[[events]]\ndo='set'\nkey='load'":                "set needs a key and a value",
+		"\na" + strings.Repeat(".a", 1e5) + " = 1":        "s.toml:2: a key is too long or nested too deeply",
 		"[[events]]\ndo='kill'":                           "needs either a fraction",
 		"[[events]]\ndo='kill'\nfracton=1":                `s.toml:3: unknown key "events.0.fracton"`,
 		"[[events]]\ndo='kill'\npeer=1000":                "there is no peer 1000",
@@ -87,7 +91,7 @@ func TestNewRefusesFieldsSetDirectly(t *testing.T) {
 // Whatever is accepted must be written back in a form that reads the same.
 func FuzzScenario(f *testing.F) {
 	f.Add(sample)
-	f.Add("events = [{do = 'heal', value = [1, {a = 2}]}]\nseed = 9223372036854775807")
+	f.Add("events = [{do = 'set', key = 'load', value = '5%'}]\nseed = 9223372036854775807")
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := parse(text)
 		if err != nil {

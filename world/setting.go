@@ -2,12 +2,12 @@ package world
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"peerscope/internal/tomlfile"
 )
@@ -29,6 +29,7 @@ type Setting struct {
 	Choices  []string
 	Live     bool
 
+	index []int // of the field in its struct
 	field reflect.Value
 }
 
@@ -48,29 +49,50 @@ func Invalid(key, format string, args ...any) error {
 
 // settingsOf lists the fields of a struct, and of the structs nested in it.
 func settingsOf(prefix string, v reflect.Value) []Setting {
-	var settings []Setting
-	for i := range v.NumField() {
-		tag := v.Type().Field(i).Tag
-		if tag.Get("key") == "" {
-			continue
-		}
-		s := Setting{
-			Key: tomlfile.Join(prefix, tag.Get("key")), Help: tag.Get("help"),
-			Min: math.Inf(-1), Max: math.Inf(1),
-			Choices: strings.Fields(tag.Get("oneof")), Live: tag.Get("live") == "true", field: v.Field(i),
-		}
-		if bounds := tag.Get("range"); bounds != "" {
-			if _, err := fmt.Sscan(strings.Replace(bounds, "..", " ", 1), &s.Min, &s.Max); err != nil {
-				panic(fmt.Sprintf("world: the range of %s must be low..high", s.Key))
-			}
-		}
-		if s.field.Kind() == reflect.Struct {
-			settings = append(settings, settingsOf(s.Key, s.field)...)
-		} else {
-			settings = append(settings, s)
-		}
+	settings := slices.Clone(describe(v.Type()))
+	for i := range settings {
+		s := &settings[i]
+		s.Key, s.field = tomlfile.Join(prefix, s.Key), v.FieldByIndex(s.index)
 	}
 	return settings
+}
+
+// descriptions saves reading the tags again for each of a scenario's events.
+var descriptions sync.Map
+
+// describe reads a struct's tags.
+func describe(t reflect.Type) []Setting {
+	if known, ok := descriptions.Load(t); ok {
+		return known.([]Setting)
+	}
+	var settings []Setting
+	for f := range t.Fields() {
+		switch key := f.Tag.Get("key"); {
+		case key == "":
+		case f.Type.Kind() == reflect.Struct:
+			for _, s := range describe(f.Type) {
+				s.Key, s.index = tomlfile.Join(key, s.Key), slices.Concat(f.Index, s.index)
+				settings = append(settings, s)
+			}
+		default:
+			settings = append(settings, describeField(f))
+		}
+	}
+	descriptions.Store(t, settings)
+	return settings
+}
+
+func describeField(f reflect.StructField) Setting {
+	s := Setting{
+		Key: f.Tag.Get("key"), Help: f.Tag.Get("help"), Min: math.Inf(-1), Max: math.Inf(1),
+		Choices: strings.Fields(f.Tag.Get("oneof")), Live: f.Tag.Get("live") == "true", index: f.Index,
+	}
+	if bounds := f.Tag.Get("range"); bounds != "" {
+		if _, err := fmt.Sscan(strings.Replace(bounds, "..", " ", 1), &s.Min, &s.Max); err != nil {
+			panic(fmt.Sprintf("world: the range of %s must be low..high", s.Key))
+		}
+	}
+	return s
 }
 
 // Value returns the current value as a bool, int64, float64, string, []any or,
@@ -138,142 +160,4 @@ func findSetting(settings []Setting, key string) (Setting, error) {
 		keys[i] = s.Key
 	}
 	return Setting{}, &SettingError{key, tomlfile.Unknown("key", key, keys)}
-}
-
-// assignTable stores a TOML table's values in the settings that they name.
-func assignTable(settings []Setting, path string, table map[string]any) error {
-	for _, name := range slices.Sorted(maps.Keys(table)) {
-		key := tomlfile.Join(path, name)
-		s, err := findSetting(settings, key)
-		inner, isTable := table[name].(map[string]any)
-		isGroup := slices.ContainsFunc(settings, func(s Setting) bool { return strings.HasPrefix(s.Key, key+".") })
-		switch {
-		case err == nil:
-			err = s.assign(table[name])
-		case isTable && (isGroup || len(inner) > 0):
-			err = assignTable(settings, key, inner)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// assign stores a value if it is allowed, and otherwise changes nothing.
-func (s Setting) assign(value any) error {
-	target := s.field
-	s.field = reflect.New(target.Type()).Elem()
-	if err := s.convert(value); err != nil {
-		return err
-	}
-	target.Set(s.field)
-	return nil
-}
-
-func (s Setting) convert(value any) error {
-	switch s.field.Kind() {
-	case reflect.Interface:
-		if value != nil {
-			s.field.Set(reflect.ValueOf(value))
-		}
-		return nil
-	case reflect.Pointer:
-		s.field.Set(reflect.New(s.field.Type().Elem()))
-		s.field = s.field.Elem()
-		return s.convert(value)
-	case reflect.Struct:
-		if table, ok := value.(map[string]any); ok {
-			return assignTable(settingsOf(s.Key, s.field), s.Key, table)
-		}
-		return Invalid(s.Key, "must be a table, not %s", show(value))
-	case reflect.Slice:
-		return s.convertList(value)
-	case reflect.Bool:
-		truth, err := strconv.ParseBool(strings.ToLower(fmt.Sprint(value)))
-		if err != nil {
-			return Invalid(s.Key, "must be true or false, not %s", show(value))
-		}
-		s.field.SetBool(truth)
-		return nil
-	case reflect.String:
-		return s.convertWord(value)
-	}
-	return s.convertNumber(value)
-}
-
-func (s Setting) convertList(value any) error {
-	if text, ok := value.(string); ok {
-		value = strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(",;+ []", r) })
-	}
-	list := reflect.ValueOf(value)
-	if list.Kind() != reflect.Slice {
-		return Invalid(s.Key, "must be a list, not %s", show(value))
-	}
-	s.field.Set(reflect.MakeSlice(s.field.Type(), list.Len(), list.Len()))
-	for i := range list.Len() {
-		item := s
-		item.Key, item.field = tomlfile.Join(s.Key, i), s.field.Index(i)
-		if err := item.convert(plain(list.Index(i))); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s Setting) convertWord(value any) error {
-	word, ok := value.(string)
-	if !ok {
-		return Invalid(s.Key, "must be text in quotes, not %s", show(value))
-	}
-	if len(s.Choices) > 0 {
-		word = strings.ToLower(strings.TrimSpace(word))
-		if !slices.Contains(s.Choices, word) {
-			return Invalid(s.Key, "%w", tomlfile.Unknown("value", word, s.Choices))
-		}
-	}
-	s.field.SetString(word)
-	return nil
-}
-
-func (s Setting) convertNumber(value any) error {
-	text := strings.TrimSpace(fmt.Sprint(value))
-	if percent, ok := strings.CutSuffix(text, "%"); ok {
-		text = strings.TrimSpace(percent) + "e-2"
-	}
-	number, err := strconv.ParseFloat(text, 64)
-	switch {
-	case err != nil || math.IsNaN(number) || math.IsInf(number, 0):
-		return Invalid(s.Key, "must be a number, not %s", show(value))
-	case number < s.Min || number > s.Max:
-		return Invalid(s.Key, "%s is out of range (%s)", show(value), s.Range())
-	case s.field.CanFloat():
-		s.field.SetFloat(number)
-		return nil
-	}
-	// A float would round a large seed, so digits are read as they stand.
-	whole, err := strconv.ParseInt(text, 10, 64)
-	if err != nil {
-		if number != math.Trunc(number) || math.Abs(number) >= 1<<53 {
-			return Invalid(s.Key, "must be a whole number, not %s", show(value))
-		}
-		whole = int64(number)
-	}
-	s.field.SetInt(whole)
-	return nil
-}
-
-// show quotes a user's value for an error message.
-func show(value any) string {
-	switch value.(type) {
-	case nil:
-		return "nothing"
-	case string:
-		return fmt.Sprintf("%.64q", value)
-	case []any:
-		return "a list"
-	case map[string]any:
-		return "a table"
-	}
-	return fmt.Sprint(value)
 }

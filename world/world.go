@@ -82,6 +82,7 @@ func (w *World) Step() {
 		r.protocol.Step()
 	}
 	w.serve()
+	w.coarsenBacklog()
 	w.countMessages()
 	w.checkConservation()
 	for _, r := range w.protocols {

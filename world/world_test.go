@@ -250,3 +250,19 @@ func TestHistogramQuantiles(t *testing.T) {
 		}
 	})
 }
+
+// One peer at twice its capacity finishes the requests of cycle c/2 in cycle c.
+func TestLastingOverloadKeepsQueuesShortAndAgesClose(t *testing.T) {
+	const cycles = 40_000
+	w, _ := meddled(t, "peers=1", "population.capacity=equal", "load=2", "workload.period=1")
+	worldtest.Step(t, w, cycles)
+	if runs := len(w.Queue(w.Live()[0])); runs > 2000 {
+		t.Errorf("%d runs in the queue", runs)
+	}
+	const exact = 0.75*cycles/2 + 1
+	near(t, "response_mean", worldtest.Value(t, w, "response_mean"), 1.005*exact, 0.005*exact)
+	if value, known := w.Summary().Get("rto_burst"); known {
+		t.Errorf("rto_burst = %v, from bursts that were merged", value)
+	}
+	near(t, "rto", worldtest.Value(t, w, "rto"), 1, 0)
+}
