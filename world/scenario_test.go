@@ -43,6 +43,8 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"protocols = ['medler']":   `did you mean "meddler"?`,
 		"[churn]\nmodel = 'paret'": `s.toml:2: churn.model: unknown value "paret"; did you mean "pareto"?`,
 		"peers = 1\nPeers = 2":     "given twice",
+		"name = “x”":               "s.toml:1: not valid TOML: '“' (U+201C)",
+		"\npeers =\u00a05":         "s.toml:2: not valid TOML: '\\u00a0' (U+00A0)",
 		"\n\npeers = ":             "s.toml:3: not valid TOML",
 		"format = 2":               "s.toml:1: format 2 is not one",
 		"[[events]]\ndo='heal'\n[[events]]\ndo='kil'":     `s.toml:3: event 2: do: unknown action "kil"; did you mean "kill"?`,

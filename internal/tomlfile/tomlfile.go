@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -40,7 +41,11 @@ func Parse(name string, data []byte) (*File, error) {
 	if err := toml.Unmarshal(text, &f.Root); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "toml: ")
 		if placed, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := placed.Position()
+			line, column := placed.Position()
+			// The parser names only the first byte of a character such as a curly quote.
+			if r, size := utf8.DecodeRune(bytes.Split(text, []byte("\n"))[line-1][column-1:]); size > 1 {
+				cause = fmt.Sprintf("%q (%U) cannot stand here; retype it in plain characters", r, r)
+			}
 			return nil, fmt.Errorf("%s:%d: not valid TOML: %s", name, line, cause)
 		}
 		return nil, fmt.Errorf("%s: not valid TOML: %s", name, cause)
