@@ -21,16 +21,18 @@ var allPresets = sync.OnceValue(func() []*world.Scenario {
 	return all
 })
 
-func presetTable(list []*world.Scenario, cursor *draw.Cursor) draw.Table {
-	return draw.Table{
-		Columns: []draw.Column{{Width: 20}, {Right: true, Width: 9}, {Grow: true, Width: 12}}, Rows: len(list), Cursor: cursor,
-		Row: func(i int) []draw.Cell {
-			return []draw.Cell{
-				{Text: list[i].Name, Style: draw.Bold}, {Text: draw.Plural(list[i].Peers, "peer"), Style: draw.Faint},
-				{Text: list[i].About, Style: draw.Muted},
-			}
-		},
+func presetTable(list []*world.Scenario, cursor *draw.Cursor, withSizes bool) draw.Table {
+	columns := []draw.Column{{Width: 20}, {Grow: true, Width: 12}}
+	if withSizes {
+		columns = slices.Insert(columns, 1, draw.Column{Right: true, Width: 9})
 	}
+	return draw.Table{Columns: columns, Rows: len(list), Cursor: cursor, Row: func(i int) []draw.Cell {
+		cells := []draw.Cell{{Text: list[i].Name, Style: draw.Bold}, {Text: list[i].About, Style: draw.Muted}}
+		if withSizes {
+			cells = slices.Insert(cells, 1, draw.Cell{Text: draw.Plural(list[i].Peers, "peer"), Style: draw.Faint})
+		}
+		return cells
+	}}
 }
 
 // chooser is the dialog that starts a preset, or this world with other protocols.
@@ -49,7 +51,7 @@ func newChooser(m *Model) *chooser {
 
 func (d *chooser) draw(c draw.Canvas) {
 	list, specs := allPresets(), world.Specs()
-	presets := presetTable(list, &d.preset)
+	presets := presetTable(list, &d.preset, true)
 	protocols := draw.Table{Columns: []draw.Column{{Grow: true}}, Rows: len(specs), Row: func(i int) []draw.Cell {
 		if slices.Contains(d.chosen, specs[i].Name) {
 			return []draw.Cell{{Text: "■ " + specs[i].Name, Style: draw.Good | draw.Bold}}

@@ -23,11 +23,16 @@ func (m *Model) draw(c draw.Canvas) {
 	}
 	current := m.tabs[m.current]
 	about := current.info().About
-	explanation := min(len(draw.Lines(about, c.W-2)), 2)
+	lines := func(text string) int { return len(draw.Lines(text, c.W-2)) }
+	explanation := min(lines(about), 2)
 	if c.H < 20 {
 		explanation = 1
 	}
-	rows := c.Rows(1, 1, draw.Flex(1), max(explanation, 1), 1)
+	said := m.message.text
+	if m.prompt != nil {
+		said = m.prompt.refusal
+	}
+	rows := c.Rows(1, 1, draw.Flex(1), max(explanation, min(lines(said), 3), 1), 1)
 	m.drawHeader(rows[0])
 	m.drawTabs(rows[1])
 	switch body := rows[2]; {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"peerscope/tui/draw"
 	"peerscope/tui/live"
@@ -49,8 +48,8 @@ func (t *compare) metrics() []world.Metric {
 	var shared, others []world.Metric
 	seen := map[string]bool{}
 	for _, v := range t.variants {
-		for _, metric := range v.summary.Metrics {
-			if seen[metric.Name] || metric.Source == "world" && v.idle(metric) {
+		for _, metric := range v.metrics {
+			if seen[metric.Name] {
 				continue
 			}
 			seen[metric.Name] = true
@@ -159,67 +158,8 @@ func (t *compare) rivalKeys() []screen.Key {
 	return screen.Disabled(len(m.frame.Variants) == live.MaxVariants,
 		screen.Key{Names: "enter", Label: "race", Help: "Race the usual balancers",
 			Off: len(m.frame.Variants) > 1 || m.frame.Settings.Workload.Arrivals == "none", Do: do(t.raceBalancers)},
-		screen.Key{Names: "a", Label: "add preset", Help: "Add a preset's protocols as a rival", Do: do(func() { m.toggle(&rivals{m: m}) })},
+		screen.Key{Names: "a", Label: "add preset", Help: "Add a preset's protocols as a rival", Do: do(func() { m.toggle(newRivals(m)) })},
 		screen.Key{Names: "e", Label: "add setting", Help: "Add a rival with one setting changed",
 			Do: do(func() { m.toggle(&settings{m: m, forRival: true}) })},
 	)
-}
-
-var usualBalancers = []string{"mycoload", "unbalanced", "ideal", "mycoload-plus"}
-
-func (t *compare) raceBalancers() {
-	own := t.m.frame.Variants[0]
-	var chosen []*world.Scenario
-	for _, name := range usualBalancers {
-		for _, preset := range allPresets() {
-			if preset.Name == name && name != own.Name && len(chosen) < live.MaxVariants-1 {
-				chosen = append(chosen, withProtocolsOf(preset, own))
-			}
-		}
-	}
-	t.m.succeeded(t.m.addRivals(chosen...))
-}
-
-// withProtocolsOf returns the world of s, running a preset's protocols with the preset's settings for them.
-// Balancing begins when it does in s, so that no rival has a head start.
-func withProtocolsOf(preset, s *world.Scenario) *world.Scenario {
-	sameStart := s.Runs("dimexchange")
-	s = s.Clone()
-	s.Name, s.About, s.Protocols = preset.Name, preset.About, preset.Protocols
-	for _, setting := range preset.Settings() {
-		if sameStart && setting.Key == "dimexchange.start" {
-			continue
-		}
-		if table, _, _ := strings.Cut(setting.Key, "."); preset.Runs(table) {
-			_ = s.Set(setting.Key, setting.Value()) // the preset's own value is in range
-		}
-	}
-	return s
-}
-
-func (m *Model) addRivals(rivals ...*world.Scenario) error {
-	err := m.viewer.Race(slices.Concat(m.frame.Variants, rivals)...)
-	if err == nil {
-		m.closeDialog()
-	}
-	return err
-}
-
-// rivals is the dialog that picks a preset to race against.
-type rivals struct {
-	m      *Model
-	cursor draw.Cursor
-}
-
-func (d *rivals) draw(c draw.Canvas) {
-	list := allPresets()
-	rows, detail := withDetail(box(c, 120, len(list)+3, "Race against a preset's protocols", "on this world"), 2, list[d.cursor.Index].Name)
-	rows.Table(presetTable(list, &d.cursor))
-	detail.Wrap(draw.Plain, list[d.cursor.Index].About)
-}
-
-func (d *rivals) keys() []screen.Key {
-	m, list := d.m, allPresets()
-	return append(screen.CursorKeys(&d.cursor, len(list), "preset"), screen.Key{Names: "enter", Label: "add", Help: "Add it to the race",
-		Do: do(func() { m.succeeded(m.addRivals(withProtocolsOf(list[d.cursor.Index], m.frame.Variants[0]))) })})
 }

@@ -21,6 +21,7 @@ type record struct {
 	name       string
 	past       screen.Past
 	summary    world.Row
+	metrics    []world.Metric // those worth showing
 	violations []world.Violation
 	requests   bool // the world's own workload is on
 	overlay    bool
@@ -32,19 +33,8 @@ func (recordProbe) Capture(w *world.World) any {
 	first, _ := w.Violations()
 	return &record{
 		name: w.Config().Name, past: screen.Recent(w, keptCycles), summary: w.Summary(), violations: slices.Clone(first),
-		requests: w.Config().Workload.Arrivals != "none", overlay: w.HasOverlay(),
+		requests: w.Config().Workload.Arrivals != "none", overlay: w.HasOverlay(), metrics: w.RelevantMetrics(),
 	}
-}
-
-// idle reports whether a metric of the world's measures a part that this run leaves out.
-func (r *record) idle(m world.Metric) bool {
-	switch {
-	case m.Source != "world", m.Name == "violations", strings.HasPrefix(m.Name, "peers_"):
-		return false
-	case m.Name == "clusters", m.Name == "components", m.Name == "topology_msgs":
-		return !r.overlay
-	}
-	return !r.requests
 }
 
 // trend returns a metric's last n values. A total since the start becomes its growth in each cycle.
@@ -110,7 +100,7 @@ func (t *metricsTab) metrics() []world.Metric {
 	if t.record == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(t.record.summary.Metrics), t.record.idle)
+	return t.record.metrics
 }
 
 func (t *metricsTab) draw(c draw.Canvas) {

@@ -106,6 +106,27 @@ func TestASmallTerminalLeadsToAProtocolsKeys(t *testing.T) {
 	tuitest.Start(t, "chord-classroom").Shows("Press 3 for the Ring screen.").Press("3 ?").Shows("Type a key")
 }
 
+func TestOnlyNewRivalsAreOffered(t *testing.T) {
+	ui := open(tuitest.Start(t, "mycoload", "peers=100").Resize(160, 48), "Compare").Press("a").Shows(" mycoload-plus ", " link-swap ")
+	// The first differs only in its world, and the second has no room for 100 nodes.
+	for _, name := range []string{"mycoload-attack", "chord-classroom"} {
+		if strings.Contains(ui.Text(), name) {
+			t.Errorf("%s is offered", name)
+		}
+	}
+}
+
+func TestAProtocolsMetricsComeFirstWithoutRequests(t *testing.T) {
+	ui := tuitest.Start(t, "chord-classroom").Press("n")
+	open(ui, "Compare").Shows("╭ chord_")
+	open(ui, "Metrics").Shows("╭ chord_")
+}
+
+func TestLongTextIsShownInFull(t *testing.T) {
+	ui := tuitest.Start(t, "demo").Press("o /").Answer("vservers.scheme").Shows("directories, none")
+	ui.Press("enter").Answer("nonsense").Shows("unknown", "none)")
+}
+
 func TestARace(t *testing.T) {
 	ui := open(jump(tuitest.Start(t, "demo").Resize(160, 48), "30"), "Compare").Shows("No rivals yet")
 	ui.Press("enter").Shows("cycle 30 ", "■ mycoload", "▲ unbalanced", "◆ ideal")

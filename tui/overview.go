@@ -227,7 +227,7 @@ func (r *record) drawGauge(c draw.Canvas, g gauge) {
 
 // drawMetrics is the pane for a protocol that brings none: its metrics, the first few as charts if there is room.
 func (r *record) drawMetrics(c draw.Canvas, name string) {
-	metrics := slices.DeleteFunc(slices.Clone(r.summary.Metrics), func(m world.Metric) bool { return m.Source != name || r.idle(m) })
+	metrics := slices.DeleteFunc(slices.Clone(r.metrics), func(m world.Metric) bool { return m.Source != name })
 	if len(metrics) == 0 {
 		c.Pane(name, "").Notice("No metrics", name+" runs, but measures nothing.")
 		return

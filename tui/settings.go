@@ -52,7 +52,8 @@ func (d *settings) draw(c draw.Canvas) {
 	}
 	d.cursor.Move(0, len(list))
 	selected := list[d.cursor.Index]
-	rows, detail := withDetail(inside, 3, selected.Key)
+	lines := len(draw.Lines(selected.Help, inside.W)) + len(draw.Lines(allowed(selected), inside.W))
+	rows, detail := withDetail(inside, max(lines, 3), selected.Key)
 	rows.Table(draw.Table{
 		Columns: []draw.Column{{Width: 28}, {Width: 14}, {Width: 1}, {Grow: true, Width: 12}}, Rows: len(list), Cursor: &d.cursor,
 		Row: func(i int) []draw.Cell {

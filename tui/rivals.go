@@ -1,0 +1,103 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"peerscope/tui/draw"
+	"peerscope/tui/live"
+	"peerscope/tui/screen"
+	"peerscope/world"
+)
+
+var usualBalancers = []string{"mycoload", "unbalanced", "ideal", "mycoload-plus"}
+
+func (t *compare) raceBalancers() {
+	own := t.m.frame.Variants[0]
+	var chosen []*world.Scenario
+	for _, name := range usualBalancers {
+		for _, preset := range allPresets() {
+			if preset.Name == name && name != own.Name && len(chosen) < live.MaxVariants-1 {
+				chosen = append(chosen, withProtocolsOf(preset, own))
+			}
+		}
+	}
+	t.m.succeeded(t.m.addRivals(chosen...))
+}
+
+// withProtocolsOf returns the world of s, running a preset's protocols with the preset's settings for them.
+// Balancing begins when it does in s, so that no rival has a head start.
+func withProtocolsOf(preset, s *world.Scenario) *world.Scenario {
+	sameStart := s.Runs("dimexchange")
+	s = s.Clone()
+	s.Name, s.About, s.Protocols = preset.Name, preset.About, preset.Protocols
+	for _, setting := range protocolSettings(preset) {
+		if !sameStart || setting.Key != "dimexchange.start" {
+			_ = s.Set(setting.Key, setting.Value()) // the preset's own value is in range
+		}
+	}
+	return s
+}
+
+// protocolSettings returns the settings of the protocols that s runs.
+func protocolSettings(s *world.Scenario) []world.Setting {
+	return slices.DeleteFunc(s.Settings(), func(setting world.Setting) bool {
+		table, _, _ := strings.Cut(setting.Key, ".")
+		return !s.Runs(table)
+	})
+}
+
+func (m *Model) addRivals(rivals ...*world.Scenario) error {
+	err := m.viewer.Race(slices.Concat(m.frame.Variants, rivals)...)
+	if err == nil {
+		m.closeDialog()
+	}
+	return err
+}
+
+// rivals is the dialog that picks a preset to race against.
+type rivals struct {
+	m      *Model
+	list   []*world.Scenario
+	cursor draw.Cursor
+}
+
+// newRivals offers the presets that can run on this world and would bring something new to the race.
+func newRivals(m *Model) *rivals {
+	d, seen := &rivals{m: m}, map[string]bool{}
+	isNew := func(s *world.Scenario) bool {
+		rules := fmt.Sprint(s.Protocols)
+		for _, setting := range protocolSettings(s) {
+			rules += " " + setting.Text()
+		}
+		defer func() { seen[rules] = true }()
+		return !seen[rules]
+	}
+	for _, s := range m.frame.Variants {
+		isNew(s)
+	}
+	for _, preset := range allPresets() {
+		if s := withProtocolsOf(preset, m.frame.Variants[0]); s.Validate() == nil && isNew(s) {
+			d.list = append(d.list, s)
+		}
+	}
+	return d
+}
+
+func (d *rivals) draw(c draw.Canvas) {
+	inside := box(c, 120, len(d.list)+3, "Race against a preset's protocols", "on this world")
+	if len(d.list) == 0 {
+		inside.Notice("No other preset suits this world", "")
+		return
+	}
+	selected := d.list[d.cursor.Index]
+	rows, detail := withDetail(inside, 2, selected.Name)
+	rows.Table(presetTable(d.list, &d.cursor, false))
+	detail.Wrap(draw.Plain, selected.About)
+}
+
+func (d *rivals) keys() []screen.Key {
+	return append(screen.CursorKeys(&d.cursor, len(d.list), "preset"), screen.Key{Names: "enter", Label: "add", Help: "Add it to the race",
+		Off: len(d.list) == 0, Do: do(func() { d.m.succeeded(d.m.addRivals(d.list[d.cursor.Index])) })})
+}
