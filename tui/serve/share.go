@@ -37,7 +37,7 @@ type cpu struct {
 
 func newCPU() *cpu {
 	cores := runtime.GOMAXPROCS(0)
-	return &cpu{easels: make(chan struct{}, max(cores/2, 1)), forWorlds: 0.3 * float64(cores)}
+	return &cpu{easels: make(chan struct{}, max(cores/2, 1)), forWorlds: 0.2 * float64(cores)}
 }
 
 // throttle returns one visitor's live.Options.Throttle. Starting a new world or fork does not clear its debt.
