@@ -17,6 +17,20 @@ func (m *Model) globalGroups() []keyGroup {
 	return []keyGroup{{"Time", m.timeKeys()}, {"World", m.worldKeys()}, {"View", m.viewKeys()}}
 }
 
+// glossary explains the Overview's words, in the place of keys that it lacks.
+var glossary = keyGroup{"Words", []screen.Key{
+	{Names: "cycle", Help: "One step of time, in which every peer acts"},
+	{Names: "load", Help: "The requests that arrive, as a share of all capacity"},
+	{Names: "churn", Help: "The share of peers replaced in each churn period"},
+	{Names: "checks", Help: "The protocols' invariants, tested after every cycle"},
+	{Names: "optimality", Help: "Or RTO: the response time of one queue for all peers, over the measured one. 1 is best"},
+	{Names: "topology", Help: "Messages per peer and cycle that build the overlay"},
+	{Names: "balancing", Help: "Messages per peer and cycle that balance the queues"},
+	{Names: "cluster", Help: "Linked peers of one type, which can share requests. One for each type is best"},
+	{Names: "hypha", Help: "A superpeer. The ordinary peers around it are its biomass"},
+	{Names: "stranded", Help: "A ticket whose owner is gone, with too few witnesses left to reclaim it safely"},
+}}
+
 // help is the dialog that lists the keys.
 type help struct {
 	m   *Model
@@ -50,6 +64,9 @@ func (h *help) draw(c draw.Canvas) {
 	own := helpLines(width, keyGroup{current.info().Name, current.keys()})
 	for i, text := range draw.Lines(current.info().About, width) {
 		own = slices.Insert(own, 1+i, helpLine{prose: text})
+	}
+	if h.m.current == 0 {
+		own = slices.Concat(own, []helpLine{{}}, helpLines(width, glossary))
 	}
 	columns := [][]helpLine{helpLines(width, global...), own}
 	if c.W < 2*columnWidth+gap+4 {

@@ -127,6 +127,12 @@ func TestLongTextIsShownInFull(t *testing.T) {
 	ui.Press("enter").Answer("nonsense").Shows("unknown", "none)")
 }
 
+func TestTheOverviewPicturesClustersAndExplainsItsWords(t *testing.T) {
+	ui := jump(tuitest.Start(t, "mycoload-clusters"), "60").Shows("•")
+	jump(tuitest.Start(t, "demo").Resize(120, 30), "60").Shows("•")
+	ui.Resize(160, 48).Press("?").Shows("A superpeer.")
+}
+
 func TestARace(t *testing.T) {
 	ui := open(jump(tuitest.Start(t, "demo").Resize(160, 48), "30"), "Compare").Shows("No rivals yet")
 	ui.Press("enter").Shows("cycle 30 ", "■ mycoload", "▲ unbalanced", "◆ ideal")

@@ -163,7 +163,7 @@ func (p *pane) Draw(c draw.Canvas, s *snapshot) {
 	const leastPicture = 9
 	tableHeight := len(s.types) + 1
 	switch {
-	case s.overlay && inside.H >= 14 && inside.W >= 50:
+	case s.overlay && inside.H >= leastPicture && inside.W >= 50:
 		p.drawSideBySide(inside, s)
 	case s.overlay && inside.H >= leastPicture+tableHeight:
 		parts := inside.Rows(draw.Flex(1), tableHeight)
@@ -182,6 +182,9 @@ func (p *pane) drawSideBySide(inside draw.Canvas, s *snapshot) {
 	p.picture.fit(columns[0])
 	p.picture.draw(columns[0], s)
 	side := columns[2].Rows(draw.Flex(1), 1, 5, 1)
+	if inside.H < 14 {
+		side = columns[2].Rows(draw.Flex(1), 0, 0, 1) // the table matters more than the legend
+	}
 	drawTypes(side[0], s, nil)
 	if queues := side[0].Below(len(s.types) + 2); queues.H > len(s.types) {
 		queues.Table(draw.Table{
