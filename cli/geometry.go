@@ -31,6 +31,7 @@ func geometryCommand() *cobra.Command {
 	flags.BoolVar(&o.PRS, "prs", false, "choose nearby next hops")
 	flags.Int64Var(&o.Seed, "seed", 1, "decide every random choice by `N`")
 	dead := flags.Float64Slice("failed", []float64{0, 0.3}, "the `SHARES` of nodes that fail, with commas between")
+	flags.Lookup("failed").DefValue = "0,0.3" // else help shows six decimals
 	pairs := flags.Int("pairs", 20000, "route between `N` random pairs")
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
 		networks, err := chooseGeometries(o, names)

@@ -42,7 +42,7 @@ func runCommand() *cobra.Command {
 		if out.format.value == "csv" {
 			err = streamCycles(cmd.Context(), cmd.OutOrStdout(), w, s.Cycles)
 		} else if err = advance(cmd.Context(), w, s.Cycles, nil); err == nil {
-			err = out.print(summaryResult(s, w.Summary()))
+			err = out.print(summaryResult(s, w))
 		}
 		return failed(cmp.Or(err, lab.Violated(w)))
 	}
@@ -83,19 +83,22 @@ func streamCycles(ctx context.Context, out io.Writer, w *world.World, cycles int
 	return cmp.Or(step(ctx, w, cycles, writeRow), csv.Flush())
 }
 
-func summaryResult(s *world.Scenario, summary world.Row) result {
+func summaryResult(s *world.Scenario, w *world.World) result {
 	var values table.Object
-	rows := table.New("metric", "value", "meaning")
+	summary, rows := w.Summary(), table.New("metric", "value", "meaning")
 	for i, m := range summary.Metrics {
 		values.Set(m.Name, summary.Values[i])
-		rows.Add(m.Name, summary.Values[i], firstSentence(m.Help))
+	}
+	for _, m := range w.RelevantMetrics() {
+		value, _ := summary.Get(m.Name)
+		rows.Add(m.Name, value, firstSentence(m.Help))
 	}
 	return result{
 		JSON: table.Object{Keys: []string{"version", "scenario", "summary"}, Values: []any{version.String(), s.Tree(), values}},
-		Text: func(w io.Writer) error {
-			fmt.Fprintf(w, "%s: %d peers, %d cycles, seed %d, %s\n\n", table.Printable(s.Name), s.Peers, s.Cycles, s.Seed,
+		Text: func(out io.Writer) error {
+			fmt.Fprintf(out, "%s: %d peers, %d cycles, seed %d, %s\n\n", table.Printable(s.Name), s.Peers, s.Cycles, s.Seed,
 				cmp.Or(strings.Join(s.Protocols, " + "), "no protocol"))
-			return rows.WriteWrapped(w, textWidth())
+			return rows.WriteWrapped(out, textWidth())
 		},
 	}
 }

@@ -145,6 +145,9 @@ func (f resultFlags) publish(folder *sweep.Folder) error {
 		return err
 	}
 	cmd.PrintErrf("Wrote %s: %d runs, %d metrics.\n", filepath.Join(folder.Dir, sweep.ResultsName), folder.Runs(), len(res.Metrics))
+	if f.out.format.value == "table" && len(printed) < len(plotted) {
+		cmd.PrintErrln("The table shows the first that vary; --metrics A,B chooses others.")
+	}
 	return failed(res.Failure())
 }
 

@@ -148,17 +148,24 @@ func (res *Results) Means(metrics []string) *table.Table {
 }
 
 // Varying lists the metrics that are not the same in every run.
+// Those that the grid moves come before those that only the seed does.
 func (res *Results) Varying() []string {
-	return slices.DeleteFunc(slices.Clone(res.Metrics), func(metric string) bool {
+	var byGrid, bySeed []string
+	for _, metric := range res.Metrics {
 		var means stats.Summary
+		noisy := false
 		for cell := range res.cells {
 			s := res.summary(cell, metric)
-			if means.Add(s.Mean()); s.Deviation() > 0 || means.Deviation() > 0 {
-				return false
-			}
+			means.Add(s.Mean())
+			noisy = noisy || s.Deviation() > 0
 		}
-		return true
-	})
+		if means.Deviation() > 0 {
+			byGrid = append(byGrid, metric)
+		} else if noisy {
+			bySeed = append(bySeed, metric)
+		}
+	}
+	return append(byGrid, bySeed...)
 }
 
 // Failure describes the runs that failed or broke an invariant, if any did.
