@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"image/color"
 	"math"
 	"slices"
 
@@ -44,11 +45,18 @@ func (r rule) Plot(c draw.Canvas, p *plot.Plot) {
 			centre := vg.Point{X: x, Y: y}
 			box := draw.Canvas{Rectangle: vg.Rectangle{Min: turn(centre.Sub(half)), Max: turn(centre.Add(half))}}
 			if covered := r.covered(box, at); covered < fewest && c.Contains(turn(centre)) {
-				best, fewest = turn(centre), covered
+				best, fewest = centre, covered
 			}
 		}
 	}
-	c.FillText(style, best, r.Label)
+	if r.Label == "" {
+		return
+	}
+	// A backing keeps the label legible on a bar or a band.
+	inset := half.Sub(vg.Point{X: 2, Y: 2})
+	c.SetColor(color.NRGBA{0xff, 0xff, 0xff, 0xd8})
+	c.Fill(vg.Rectangle{Min: turn(best.Sub(inset)), Max: turn(best.Add(inset))}.Path())
+	c.FillText(style, turn(best), r.Label)
 }
 
 // covered counts the pieces of curve inside a box.

@@ -75,7 +75,7 @@ func vserversTail(r *Report, name, title string, results map[string]lab.Runs, va
 	f := r.Figure(name, title, "", "utilization at the 99.9th percentile")
 	f.Caption = Scale(r, "4,096 peers and 10 seeds", "512 peers and 2 seeds") +
 		", at utilization 0.8. The line is capacity. A star marks a reconstruction, and plus is roomiest with split and steer."
-	f.X.Names, f.Marks = variants, []figure.Mark{{At: 1}}
+	f.X.Names, f.Marks = variants, []figure.Mark{{Label: "capacity", At: 1}}
 	bars := f.Add("measured", figure.Bars)
 	for i, variant := range variants {
 		bars.Add(float64(i), results[variant].Values("vs_p999")...)
