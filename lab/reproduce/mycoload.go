@@ -42,10 +42,18 @@ func mycoloadTraces(ctx context.Context, preset string, seeds int, settings ...s
 	return runs, runs.Violation()
 }
 
+// mycoloadPeriod is the reference world's time between bursts.
+const mycoloadPeriod = 10
+
+// mycoloadCurve plots a point for each period, within which messages come in a spike.
 func mycoloadCurve(series *figure.Series, runs lab.Runs, metric string) {
-	for cycle := 1; cycle <= runs[0].Summary.Cycle; cycle++ {
-		series.Add(float64(cycle), runs.At(cycle, metric)...)
+	for last := mycoloadPeriod; last <= runs[0].Summary.Cycle; last += mycoloadPeriod {
+		series.Add(float64(last), mycoloadPeriodMeans(runs, metric, last)...)
 	}
+}
+
+func mycoloadPeriodMeans(runs lab.Runs, metric string, last int) []float64 {
+	return mycoloadEach(mycoloadSpan(runs, metric, last-mycoloadPeriod+1, last), mycoloadMean)
 }
 
 // mycoloadTableII is the paper's Table II.
@@ -104,6 +112,9 @@ func mycoloadChurn(ctx context.Context, r *Report) error {
 		r.Add("Churn", name, "topology_msgs", level.topology, runs.Values("topology_msgs")...)
 		r.Add("Churn", name, "balance_msgs", 2.6, runs.Values("balance_msgs")...)
 		mycoloadCurve(f.Add(name, figure.Line), runs, "rto")
+		if !math.IsNaN(level.rto) {
+			f.AddPublished(name, figure.Dots).Add(float64(runs[0].Summary.Cycle), level.rto)
+		}
 	}
 	return nil
 }
@@ -132,6 +143,7 @@ func mycoloadMean(values []float64) float64 { return stats.Of(values...).Mean() 
 func mycoloadDisruption(ctx context.Context, r *Report) error {
 	const at, end = 300, 600
 	f := r.Figure("disruption", "Figure 7: peers replaced at cycle 300", "cycle", "RTO")
+	f.Marks = []figure.Mark{{Label: "published, without disruption", At: 0.94}}
 	for _, size := range []struct{ fraction, spike float64 }{{.3, 8.1}, {.5, 9.4}, {.8, 10.8}} {
 		runs, err := mycoloadTraces(ctx, "mycoload", mycoloadSeeds(r),
 			fmt.Sprintf(`events=[{at=%d, do="replace", fraction=%v}]`, at, size.fraction))
@@ -155,13 +167,13 @@ func mycoloadDisruption(ctx context.Context, r *Report) error {
 // mycoloadThroughput is section IV-F. The paper gives no set-up beyond full
 // load, so this takes the reference world, with balancing from the start.
 func mycoloadThroughput(ctx context.Context, r *Report) error {
-	const cycles, period = 300, 10
+	const cycles, period = 300, mycoloadPeriod
 	f := r.Figure("throughput", "Section IV-F: throughput at full load", "messages per peer so far", "throughput, as a share of capacity")
 	f.X.Log = true
 	for _, rival := range []struct {
 		preset    string
 		published [2]float64
-	}{{"link-swap", [2]float64{1000, None}}, {"mycoload", [2]float64{145, 529}}, {"mycoload-plus", [2]float64{None, None}}} {
+	}{{"mycoload", [2]float64{145, 529}}, {"mycoload-plus", [2]float64{None, None}}, {"link-swap", [2]float64{1000, None}}} {
 		runs, err := mycoloadTraces(ctx, rival.preset, mycoloadSeeds(r), "load=1", "dimexchange.start=1", fmt.Sprint("cycles=", cycles))
 		if err != nil {
 			return err
@@ -169,9 +181,7 @@ func mycoloadThroughput(ctx context.Context, r *Report) error {
 		series, spent := f.Add(rival.preset, figure.Line), make([]float64, len(runs))
 		cost := [2][]float64{slices.Repeat([]float64{None}, len(runs)), slices.Repeat([]float64{None}, len(runs))}
 		for last := period; last <= cycles; last += period {
-			mean := func(metric string) []float64 {
-				return mycoloadEach(mycoloadSpan(runs, metric, last-period+1, last), mycoloadMean)
-			}
+			mean := func(metric string) []float64 { return mycoloadPeriodMeans(runs, metric, last) }
 			throughput, topology, balance := mean("throughput"), mean("topology_msgs"), mean("balance_msgs")
 			for i := range runs {
 				spent[i] += period * (topology[i] + balance[i])
@@ -195,7 +205,8 @@ func mycoloadThroughput(ctx context.Context, r *Report) error {
 // mycoloadRivals is figure 4, with the other balancers on the same world.
 func mycoloadRivals(ctx context.Context, r *Report) error {
 	rto := r.Figure("reference", "Figure 4: the reference experiment", "cycle", "RTO")
-	rto.Marks = []figure.Mark{{Label: "balancing starts", At: 50, Upright: true}}
+	rto.Marks = []figure.Mark{{Label: "balancing starts", At: 50, Upright: true}, {Label: "published", At: 0.94}}
+	rto.Caption = "mycoload-plus lies under ideal."
 	traffic := r.Figure("messages", "Figure 4: messages in the reference experiment", "cycle", "messages per peer per cycle")
 	for _, preset := range []string{"mycoload", "mycoload-plus", "ideal", "two-choices", "link-swap", "unbalanced"} {
 		runs, err := mycoloadTraces(ctx, preset, mycoloadSeeds(r))
