@@ -60,6 +60,18 @@ func TestHealsAfterFaults(t *testing.T) {
 	}
 }
 
+func TestSurvivorsOfAMassFailureFindEachOther(t *testing.T) {
+	for seed := range 8 {
+		w, _ := start(t, "peers=500", "types=3", fmt.Sprint("seed=", seed))
+		worldtest.Step(t, w, 30)
+		worldtest.Do(t, w, world.Event{Do: "kill", Fraction: 0.9})
+		worldtest.Step(t, w, 400)
+		if clusters := worldtest.Value(t, w, "clusters"); clusters != 3 {
+			t.Errorf("seed %d: %v clusters", seed, clusters)
+		}
+	}
+}
+
 func TestLargePeersBecomeHyphaeAndMeetTheirTargets(t *testing.T) {
 	w, o := start(t, "types=5")
 	worldtest.Step(t, w, 200)

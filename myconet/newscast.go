@@ -20,9 +20,10 @@ const (
 	cycleShift = 56
 )
 
-func (e entry) peer() world.Peer { return world.Peer(e & (1<<typeShift - 1)) }
-func (e entry) kind() int        { return int(uint16(e >> typeShift)) }
-func (e entry) role() world.Role { return world.Role(e >> roleShift & 3) }
+func (e entry) peer() world.Peer  { return world.Peer(e & (1<<typeShift - 1)) }
+func (e entry) kind() int         { return int(uint16(e >> typeShift)) }
+func (e entry) role() world.Role  { return world.Role(e >> roleShift & 3) }
+func (e entry) age(now int) uint8 { return uint8(now) - uint8(e>>cycleShift) }
 
 const (
 	firstContacts = 4
@@ -32,6 +33,7 @@ const (
 	// One exchange in oldContactOdds goes to the peer's first contact. Caches
 	// forget the far side of a partition; first contacts bring it back.
 	oldContactOdds = 64
+	staleAge       = 32 // cycles
 )
 
 // newscast is the peer sampling service: each peer swaps caches with a random
@@ -100,8 +102,8 @@ func (n *newscast) join(p world.Peer) {
 
 // exchange forgets the entries that do not answer. A peer left with none joins again.
 func (n *newscast) exchange(p world.Peer) {
-	if old := n.members[p.Slot()].oldContact; n.rand.IntN(oldContactOdds) == 0 && old != world.None && n.net.Call(p, old) {
-		n.swap(p, old)
+	if n.rand.IntN(oldContactOdds) == 0 && n.reachOldContact(p) {
+		n.swap(p, n.members[p.Slot()].oldContact)
 		return
 	}
 	for range world.Attempts {
@@ -117,6 +119,20 @@ func (n *newscast) exchange(p world.Peer) {
 		}
 		n.forget(p, i)
 	}
+}
+
+// reachOldContact reports whether it answers. A mass failure can leave a few
+// peers who know only each other, so one that hears little news asks for a new contact.
+func (n *newscast) reachOldContact(p world.Peer) bool {
+	old := &n.members[p.Slot()].oldContact
+	if *old != world.None && n.net.Call(p, *old) {
+		return true
+	}
+	if cache, middle := n.cache(p), n.size/2; len(cache) > middle && cache[middle].age(n.w.Cycle()) < staleAge {
+		return false
+	}
+	*old = n.w.Contact(p, n.rand)
+	return *old != world.None && n.net.Call(p, *old)
 }
 
 // choose picks a random entry. The freshest entry is part of the draw, so the
