@@ -1,10 +1,6 @@
 package vservers
 
-import (
-	"slices"
-
-	"peerscope/world"
-)
+import "peerscope/world"
 
 // Settings is the scenario's [vservers] table.
 type Settings struct {
@@ -29,8 +25,9 @@ var defaults = Settings{
 	Bandwidth: 2, Servers: 12, Objects: 100, Lifetime: 3000,
 }
 
-// The largest table. Each limit takes about 5 GB.
+// The largest table. Each limit takes about 5 GB; that on peers, with the other protocols beside it.
 const (
+	maxPeers   = 1_000_000
 	maxObjects = 260_000_000
 	maxServers = 100_000_000
 )
@@ -40,7 +37,8 @@ func (s *Settings) Validate(c *world.Config) error {
 	switch {
 	case s.Lower > s.Upper:
 		return world.Invalid("vservers.lower", "%g is above vservers.upper, %g", s.Lower, s.Upper)
-	case !slices.Contains(c.Protocols, "vservers"):
+	case c.Peers > maxPeers:
+		return world.Invalid("peers", "vservers takes at most %d; use fewer, or leave it out of protocols", maxPeers)
 	case s.Objects*float64(c.Peers) > maxObjects:
 		return world.Invalid("vservers.objects", "%g on each of %d peers is more than %d in all", s.Objects, c.Peers, maxObjects)
 	case s.Servers*c.Peers > maxServers:

@@ -211,7 +211,7 @@ func TestCheckerCatchesBrokenRules(t *testing.T) {
 func TestBadSettingsAreRefused(t *testing.T) {
 	for want, settings := range map[string][]string{
 		"vservers.lower":   {"vservers.lower=0.95"},
-		"vservers.objects": {"peers=4000000"},
+		"vservers.objects": {"peers=1000000", "vservers.objects=300"},
 		"vservers.servers": {"peers=1000000", "vservers.servers=200"},
 	} {
 		if _, err := world.New(scenario(t, settings...)); err == nil || !strings.Contains(err.Error(), want) {
