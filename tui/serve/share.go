@@ -43,7 +43,9 @@ func newCPU() *cpu {
 // throttle returns one visitor's live.Options.Throttle. Starting a new world or fork does not clear its debt.
 func (c *cpu) throttle() func(worked time.Duration) (rest time.Duration) {
 	const (
-		mostOfACore = 0.25
+		// The least is above what a demo world takes. Below that, worlds that a
+		// busy machine had delayed would keep each other resting.
+		leastOfACore, mostOfACore = 0.02, 0.25
 		// credit is work that costs no rest, so that a light world stays quick among heavy ones.
 		credit = 150 * time.Millisecond
 	)
@@ -55,7 +57,7 @@ func (c *cpu) throttle() func(worked time.Duration) (rest time.Duration) {
 	return func(worked time.Duration) time.Duration {
 		mu.Lock()
 		defer mu.Unlock()
-		share := min(mostOfACore, c.forWorlds/float64(c.resting.Load()+1))
+		share := max(leastOfACore, min(mostOfACore, c.forWorlds/float64(c.resting.Load()+1)))
 		debt = max(debt-time.Duration(share*float64(time.Since(last))), 0) + worked
 		last = time.Now()
 		rest := time.Duration(float64(max(debt-credit, 0)) / share)
