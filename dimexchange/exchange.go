@@ -1,10 +1,17 @@
 package dimexchange
 
-import "peerscope/world"
+import (
+	"slices"
+
+	"peerscope/world"
+)
 
 func (b *Balancer) exchangeAll(proportional bool) {
-	for _, p := range b.w.Order() {
-		b.exchange(p, proportional)
+	for batch := range slices.Chunk(b.w.Order(), world.WarmBatch) {
+		b.w.WarmQueues(batch...)
+		for _, p := range batch {
+			b.exchange(p, proportional)
+		}
 	}
 }
 

@@ -94,9 +94,9 @@ func (o *Overlay) Leave(p world.Peer, graceful bool) {
 // Step gives each peer a turn: heartbeats, gossip, then its state's rules.
 func (o *Overlay) Step() {
 	o.gossip.draw = o.rand.Uint64()
-	for batch := range slices.Chunk(o.w.Order(), warmBatch) {
-		var rounds [warmBatch]int
-		gossipers := make([]world.Peer, 0, warmBatch)
+	for batch := range slices.Chunk(o.w.Order(), world.WarmBatch) {
+		var rounds [world.WarmBatch]int
+		gossipers := make([]world.Peer, 0, world.WarmBatch)
 		for i, p := range batch {
 			if o.heartbeatDue(p) && o.net.Heartbeat(p) > 0 {
 				o.record(p, LoseLink)
@@ -105,7 +105,7 @@ func (o *Overlay) Step() {
 				gossipers = append(gossipers, p)
 			}
 		}
-		if len(o.peers) >= warmFrom {
+		if len(o.peers) >= world.WarmFrom {
 			o.gossip.warm(gossipers)
 		}
 		for i, p := range batch {

@@ -27,9 +27,6 @@ func (e entry) age(now int) uint8 { return uint8(now) - uint8(e>>cycleShift) }
 
 const (
 	firstContacts = 4
-	warmBatch     = 32
-	// Below this many peers, all the caches fit in the processor's.
-	warmFrom = 8192
 	// One exchange in oldContactOdds goes to the peer's first contact. Caches
 	// forget the far side of a partition; first contacts bring it back.
 	oldContactOdds = 64
@@ -145,7 +142,7 @@ func (n *newscast) choose(p world.Peer, cache []entry) int {
 // warm reads what the peers' next exchanges will, and changes nothing. In a
 // large world each partner is a wait for memory; read together, the waits overlap.
 func (n *newscast) warm(peers []world.Peer) {
-	var partners [warmBatch]world.Peer
+	var partners [world.WarmBatch]world.Peer
 	for i, p := range peers {
 		if cache := n.cache(p); len(cache) > 0 {
 			partners[i] = cache[n.choose(p, cache)].peer()

@@ -105,6 +105,7 @@ func (h *hypha) survey() {
 	if state.surveyed == h.digest && !h.due(h.p, surveyPeriod) {
 		return
 	}
+	h.w.WarmLinks(h.p)
 	for i := len(h.w.Links(h.p)) - 1; i >= 0; i-- {
 		if l := h.w.Links(h.p)[i]; l.Role() != Biomass && !h.ask(h.p, l) {
 			h.w.HangUp(h.p, l.Peer)

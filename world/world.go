@@ -26,6 +26,7 @@ type World struct {
 	churn
 	optimality
 	metrics
+	warmer
 	violations     []Violation
 	violationCount *Counter
 }
