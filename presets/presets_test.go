@@ -2,6 +2,7 @@ package presets
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -76,4 +77,24 @@ func TestMycoloadPresetsMeetTheirClaims(t *testing.T) {
 			t.Errorf("%s %s: %v clusters in %v components", c.name, c.settings, clusters, parts)
 		}
 	}
+}
+
+// The file is a saved run of the first release. It must never be regenerated.
+func TestFormat1OpensWhole(t *testing.T) {
+	const path = "testdata/format1.toml"
+	stored, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	written := string(s.TOML())
+	for line := range strings.Lines(string(stored)) {
+		if !strings.Contains(written, line) {
+			t.Errorf("lost %q", line)
+		}
+	}
+	worldtest.Step(t, worldtest.New(t, s), 60)
 }
