@@ -91,12 +91,3 @@ func (b *Balancer) give(from, to world.Peer, n int) bool {
 	b.move(from, to, n)
 	return true
 }
-
-// ask is a question over a link and its answer. A link that fails is hung up.
-func (b *Balancer) ask(p world.Peer, l world.Link) bool {
-	if !b.net.Tell(p, l) {
-		b.w.HangUp(p, l.Peer)
-		return false
-	}
-	return b.net.Insist(l.Peer, p)
-}

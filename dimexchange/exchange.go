@@ -24,7 +24,7 @@ func (b *Balancer) exchange(p world.Peer, proportional bool) {
 		return
 	}
 	partner := partners[b.rand.IntN(len(partners))]
-	if !b.ask(p, partner) {
+	if !b.net.Ask(p, partner) {
 		return
 	}
 	mine, theirs := b.w.QueueLength(p), b.w.QueueLength(partner.Peer)

@@ -47,7 +47,6 @@ func (f *flatOverlay) join(p world.Peer) {
 // same-type links never falls. A dead neighbour is replaced from the contacts.
 func (f *flatOverlay) visit(a world.Peer, b world.Link) {
 	if !f.net.Tell(a, b) {
-		f.w.HangUp(a, b.Peer)
 		if contact := f.w.Contact(a, f.rand); contact != world.None && len(f.w.Links(a)) < f.settings.Degree/2 {
 			f.net.Connect(a, contact)
 		}

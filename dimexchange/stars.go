@@ -74,8 +74,6 @@ func (b *Balancer) report(p world.Peer) {
 	if hub := links[0]; b.net.Tell(p, hub) {
 		m.hub, m.spoke = hub.Peer, int32(b.w.Cycle())
 		b.activate(hub.Peer)
-	} else {
-		b.w.HangUp(p, hub.Peer)
 	}
 }
 
@@ -104,7 +102,7 @@ func (b *Balancer) gather(hub world.Peer) {
 			continue
 		}
 		leaf := &b.members[l.Peer.Slot()]
-		if leaf.self == l.Peer && leaf.hub == hub && leaf.spoke == m.activeIn || b.ask(hub, l) {
+		if leaf.self == l.Peer && leaf.hub == hub && leaf.spoke == m.activeIn || b.net.Ask(hub, l) {
 			b.gathered = append(b.gathered, b.shareOf(l.Peer))
 		}
 	}
@@ -118,7 +116,7 @@ func (b *Balancer) star(hub world.Peer) []share {
 
 func (b *Balancer) tradeWithNeighbours(hub world.Peer) {
 	for _, l := range b.partnersOf(hub) {
-		if !b.ask(hub, l) {
+		if !b.net.Ask(hub, l) {
 			continue
 		}
 		if b.activate(l.Peer) {

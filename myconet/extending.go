@@ -23,7 +23,7 @@ func (h *hypha) mergeExtending() {
 	if rival := h.random(sameExtending); outranks(h.w.Card(h.p), rival) {
 		h.absorb(rival)
 	} else {
-		if h.ask(h.p, rival) {
+		if h.net.Ask(h.p, rival) {
 			h.submit(h.p, rival.Peer)
 			h.record(rival.Peer, Absorb)
 		}

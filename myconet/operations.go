@@ -4,20 +4,6 @@ import "peerscope/world"
 
 // The operations on links, from which the rules are made. Each sends its own messages.
 
-// tell sends a message to a neighbour, and hangs up if it fails.
-func (o *Overlay) tell(p world.Peer, l world.Link) bool {
-	if o.net.Tell(p, l) {
-		return true
-	}
-	o.w.HangUp(p, l.Peer)
-	return false
-}
-
-// ask is a question to a neighbour and its answer.
-func (o *Overlay) ask(p world.Peer, l world.Link) bool {
-	return o.tell(p, l) && o.net.Insist(l.Peer, p)
-}
-
 // link connects p to a peer that it takes for a hypha. What it heard may be
 // stale. Biomass keeps no such link, and p closes its end on seeing the reply.
 func (o *Overlay) link(p, other world.Peer) bool {
@@ -34,7 +20,7 @@ func (o *Overlay) link(p, other world.Peer) bool {
 
 // introduce tells a neighbour to link to a hypha, and reports whether it now has that link.
 func (o *Overlay) introduce(p world.Peer, l world.Link, to world.Peer) bool {
-	return o.tell(p, l) && (o.w.Linked(l.Peer, to) || o.link(l.Peer, to))
+	return o.net.Tell(p, l) && (o.w.Linked(l.Peer, to) || o.link(l.Peer, to))
 }
 
 // handOver moves a neighbour's link to another hypha. The new link is made
@@ -60,7 +46,7 @@ func (o *Overlay) submit(p, to world.Peer) {
 
 // absorb takes over a same-type hyphal neighbour.
 func (h *hypha) absorb(l world.Link) {
-	if h.tell(h.p, l) {
+	if h.net.Tell(h.p, l) {
 		h.submit(l.Peer, h.p)
 	}
 	h.fire(Absorb)
@@ -68,7 +54,7 @@ func (h *hypha) absorb(l world.Link) {
 
 // promoteChild gives a child a hyphal state, and reports whether it is still linked.
 func (h *hypha) promoteChild(l world.Link, role world.Role) bool {
-	if !h.tell(h.p, l) {
+	if !h.net.Tell(h.p, l) {
 		return false
 	}
 	h.net.Announce(l.Peer, role)
@@ -107,7 +93,7 @@ func (h *hypha) survey() {
 	}
 	h.w.WarmLinks(h.p)
 	for i := len(h.w.Links(h.p)) - 1; i >= 0; i-- {
-		if l := h.w.Links(h.p)[i]; l.Role() != Biomass && !h.ask(h.p, l) {
+		if l := h.w.Links(h.p)[i]; l.Role() != Biomass && !h.net.Ask(h.p, l) {
 			h.w.HangUp(h.p, l.Peer)
 		}
 	}

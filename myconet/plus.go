@@ -84,7 +84,7 @@ func (o *Overlay) meet(p world.Peer) bool {
 	case theirs.Peer == own.Peer:
 	case own.Peer == world.None:
 		met = o.link(p, theirs.Peer)
-	case own.Peer == p || o.tell(p, own):
+	case own.Peer == p || o.net.Tell(p, own):
 		met = o.court(own.Peer, theirs.Peer)
 	}
 	if met {

@@ -58,7 +58,7 @@ func (h *hypha) recruitLarger() {
 	best := max(h.capacity, h.largest(h.p, child).Capacity)
 	for _, l := range h.snapshot(h.p, sameHypha) {
 		if found := h.largest(l.Peer, child); found.Capacity > best {
-			if h.tell(h.p, l) {
+			if h.net.Tell(h.p, l) {
 				h.handOver(l.Peer, found, h.p)
 			}
 			h.fire(Recruit)

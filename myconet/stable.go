@@ -97,7 +97,7 @@ func (h *hypha) fillRoom(from class) {
 }
 
 func (h *hypha) pull(from world.Link, n int) {
-	if h.tell(h.p, from) {
+	if h.net.Tell(h.p, from) {
 		h.giveChildren(from.Peer, h.p, n)
 	}
 	h.fire(Pull)

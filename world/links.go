@@ -122,18 +122,25 @@ func (w *World) dropLink(p, other Peer) {
 	}
 }
 
-// Tell sends a message over a link, insisting. It fails too if the other end has hung up.
+// Tell sends a message over a link, insisting. If it fails, or the other end
+// has hung up, p hangs up too.
 func (n *Net) Tell(p Peer, l Link) bool {
-	return n.Insist(p, l.Peer) && l.state&hungUp == 0
+	if n.Insist(p, l.Peer) && l.state&hungUp == 0 {
+		return true
+	}
+	n.w.HangUp(p, l.Peer)
+	return false
 }
+
+// Ask is a question by Tell, and its answer.
+func (n *Net) Ask(p Peer, l Link) bool { return n.Tell(p, l) && n.Insist(l.Peer, p) }
 
 // Heartbeat sends a message over each of p's links and hangs up those that fail.
 // It returns how many did.
 func (n *Net) Heartbeat(p Peer) (failed int) {
 	links := n.w.Links(p)
 	for i := len(links) - 1; i >= 0; i-- {
-		if l := links[i]; !n.Tell(p, l) {
-			n.w.HangUp(p, l.Peer)
+		if !n.Tell(p, links[i]) {
 			links = n.w.Links(p)
 			failed++
 		}
