@@ -146,12 +146,6 @@ func (p Plotter) Label(at Point, s Style, text string) bool {
 	return true
 }
 
-// Arrow returns the arrow that points from one point toward another.
-func Arrow(from, to Point) rune {
-	eighths := math.Round(math.Atan2(to.X-from.X, from.Y-to.Y) / (math.Pi / 4))
-	return [...]rune{'↑', '↗', '→', '↘', '↓', '↙', '←', '↖'}[int(eighths)&7]
-}
-
 // A Ring is a circle whose places are shares of a turn, clockwise from the top.
 type Ring struct {
 	Plotter Plotter
