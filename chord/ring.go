@@ -143,13 +143,13 @@ func (r *Ring) Handle(world.Event) {
 // makeRoom extends the tables to the world's slots.
 func (r *Ring) makeRoom() {
 	addresses := r.w.Slots() * r.settings.VirtualNodes
-	r.nodes = extend(r.nodes, addresses)
-	r.lists = extend(r.lists, addresses*r.settings.Successors)
-	r.store.held = extend(r.store.held, addresses)
-	r.store.reaches = extend(r.store.reaches, addresses*r.settings.Replicas)
-	r.roster.arcStarts = extend(r.roster.arcStarts, addresses)
+	r.nodes = world.Extend(r.nodes, addresses)
+	r.lists = world.Extend(r.lists, addresses*r.settings.Successors)
+	r.store.held = world.Extend(r.store.held, addresses)
+	r.store.reaches = world.Extend(r.store.reaches, addresses*r.settings.Replicas)
+	r.roster.arcStarts = world.Extend(r.roster.arcStarts, addresses)
 	for level := range r.fingers {
-		r.fingers[level] = extend(r.fingers[level], addresses)
+		r.fingers[level] = world.Extend(r.fingers[level], addresses)
 	}
 	for len(r.fingers) < r.levels() {
 		level := world.Table[ref](addresses)
@@ -167,13 +167,6 @@ func (r *Ring) levels() int {
 		return int(r.width)
 	}
 	return min(int(r.width), max(least, bits.Len(uint(len(r.nodes)))+spare))
-}
-
-func extend[T any](s []T, length int) []T {
-	if s == nil {
-		return world.Table[T](length)
-	}
-	return append(s, make([]T, length-len(s))...)
 }
 
 // addresses returns the range of a peer's nodes.

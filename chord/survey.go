@@ -93,7 +93,7 @@ func (r *Ring) firstLive(address int32) int32 {
 func (r *Ring) traceRings() (rings, laps int) {
 	const walking = -1
 	s := &r.surveyed
-	s.trackOf, s.sizes = extend(s.trackOf, len(r.nodes)), s.sizes[:0]
+	s.trackOf, s.sizes = world.Extend(s.trackOf, len(r.nodes)), s.sizes[:0]
 	for _, member := range r.roster.members {
 		end := member.index
 		for ; s.trackOf[end] == 0; end = r.firstLive(end) {
@@ -134,7 +134,7 @@ func (s *survey) placeTracks() {
 		order[track] = track
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return s.sizes[b] - s.sizes[a] })
-	s.places = extend(s.places[:0], len(order))
+	s.places = world.Extend(s.places[:0], len(order))
 	for place, track := range order {
 		s.places[track] = int32(place)
 	}

@@ -33,7 +33,7 @@ func (b *Balancer) balanceCentrally() {
 // peer, and waits where it would be served sooner. The second is drawn like the
 // first, from a central directory of the type, so no overlay is involved.
 func (b *Balancer) chooseTwo() {
-	b.undecided = append(b.undecided[:0], make([]int, b.w.Slots())...)
+	b.undecided = world.Extend(b.undecided[:0], b.w.Slots())
 	for _, p := range b.w.Live() {
 		if queue := b.w.Queue(p); len(queue) > 0 && queue[len(queue)-1].Arrival == b.w.Cycle() {
 			b.undecided[p.Slot()] = queue[len(queue)-1].Count

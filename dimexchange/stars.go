@@ -27,10 +27,7 @@ type member struct {
 }
 
 func (b *Balancer) fillSlots() {
-	if b.members == nil {
-		b.members = world.Table[member](b.w.Slots())
-	}
-	b.members = append(b.members, make([]member, b.w.Slots()-len(b.members))...)
+	b.members = world.Extend(b.members, b.w.Slots())
 	b.active, b.gathered = b.active[:0], b.gathered[:0]
 	for _, p := range b.w.Order() {
 		b.report(p)

@@ -81,7 +81,7 @@ func (n *newscast) issue(p world.Peer) entry {
 
 func (n *newscast) join(p world.Peer) {
 	n.members = world.Grow(n.members, p)
-	n.entries = append(n.entries, make([]entry, len(n.members)*n.size-len(n.entries))...)
+	n.entries = world.Extend(n.entries, len(n.members)*n.size)
 	m := &n.members[p.Slot()]
 	*m = member{}
 	for range firstContacts {

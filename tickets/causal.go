@@ -82,7 +82,7 @@ func newCausal(c *Cluster) *causal {
 func (*causal) name() string { return Causal }
 
 func (a *causal) spread() {
-	a.listeners = append(a.listeners, make([]listener, a.c.places()-len(a.listeners))...)
+	a.listeners = world.Extend(a.listeners, a.c.places())
 	a.expire()
 	a.mail.Deliver(func(from, to world.Peer, m *causalMessage) {
 		if m.number == 0 {
@@ -186,7 +186,7 @@ func (a *causal) deliver(p world.Peer, l *listener, i int) {
 }
 
 func (a *causal) startClock(l *listener) {
-	l.clock = append(l.clock, make([]mark, a.c.t.settings.Size-len(l.clock))...)
+	l.clock = world.Extend(l.clock, a.c.t.settings.Size)
 }
 
 // resend answers a request with the events that this peer has delivered itself.

@@ -69,7 +69,7 @@ func (e *epidemic) spread() {
 		}
 		return over
 	})
-	e.buffers = append(e.buffers, make([]uint64, c.places()*s.Buffer-len(e.buffers))...)
+	e.buffers = world.Extend(e.buffers, c.places()*s.Buffer)
 	e.sending = append(e.sending[:0], e.buffers...)
 	for p := range c.peers() {
 		news := e.buffer(e.sending, c.index(p))

@@ -1,6 +1,10 @@
 package tickets
 
-import "slices"
+import (
+	"slices"
+
+	"peerscope/world"
+)
 
 // A judge checks causal delivery against full vector clocks, which have an
 // entry for each sender and know nothing of tickets. To stay bounded, it reuses
@@ -27,9 +31,9 @@ type truth struct {
 }
 
 func (j *judge) past(index int) *past {
-	j.pasts = append(j.pasts, make([]past, max(0, index+1-len(j.pasts)))...)
+	j.pasts = world.Extend(j.pasts, index+1)
 	p := &j.pasts[index]
-	p.clock = append(p.clock, make([]uint64, len(j.columns)-len(p.clock))...)
+	p.clock = world.Extend(p.clock, len(j.columns))
 	return p
 }
 

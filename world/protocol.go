@@ -146,6 +146,12 @@ func Table[T any](length int) []T {
 }
 
 // Grow extends a slice of per-peer state with zero values until p's slot is in it.
-func Grow[T any](state []T, p Peer) []T {
-	return append(state, make([]T, max(0, p.Slot()+1-len(state)))...)
+func Grow[T any](state []T, p Peer) []T { return Extend(state, p.Slot()+1) }
+
+// Extend adds zero values until a table has at least the length. A nil one starts as a Table.
+func Extend[T any](table []T, length int) []T {
+	if table == nil {
+		return Table[T](length)
+	}
+	return append(table, make([]T, max(0, length-len(table)))...)
 }
