@@ -30,9 +30,9 @@ const (
 
 const (
 	mostGreetings = 4
-	// messagesPerMember is what a hub must be able to handle in a cycle for each, with room for a star that has grown.
+	// Under a limit on messages, a hub keeps so many a cycle for each member, which leaves room for a star that has grown.
 	messagesPerMember = 24
-	// messagesPerTick likewise leaves its partners a third of its time.
+	// It ticks at most once for so many, so that its partners take no more than a third of the limit.
 	messagesPerTick = 60
 )
 
@@ -81,7 +81,7 @@ type scratch struct {
 	links  []overlay.Link
 	words  []uint64
 	offers []offer
-	dealt  []int
+	dealt  []int // the members that get requests in the deal being made
 }
 
 // Cost is what a scheme adds to a protocol's cost, and nothing for any other name.
@@ -93,9 +93,9 @@ func Cost(c *world.Config, protocol, name string) scenario.Cost {
 	requests := c.MostArrivals() / 4 // few peers are the fastest
 	each := scenario.Cost{Bytes: 400 + 16*cacheSize, Nanoseconds: 300}
 	if s == central {
-		each.Nanoseconds += min(requests, mostPortions) * peers / float64(c.Types) // each deal looks at every member
+		each.Nanoseconds += min(requests, mostBatches) * peers / float64(c.Types) // each deal looks at every member
 	}
-	cost := each.Times(peers).Plus(c.Messages(protocol, peers*(2+3*min(requests, mostPortions)), 40))
+	cost := each.Times(peers).Plus(c.Messages(protocol, peers*(2+3*min(requests, mostBatches)), 40))
 	if s.gossips() {
 		cost = cost.Plus(c.Messages(protocol, 2*peers, 8*entryWords*cacheSize))
 	}
@@ -108,11 +108,10 @@ type Layer struct {
 	protocol string
 	env      *env
 	nodes    *node.Layer[peer, message, env] // nil until a scheme first runs
-	// pace is the mean service time against that of the worlds on which the constants were tuned.
-	pace float64
+	pace     float64                         // see paceOf
 }
 
-// New is for use while a protocol is built. The overlay must exist.
+// New returns a layer with no nodes yet. Call it while a protocol is built, once the overlay exists.
 func New(w *world.World, protocol string, moves *Moves) *Layer {
 	e := &env{wholeCycles: !w.Requests().Continuous(), neighbours: w.Overlay().Neighbours(), moves: moves}
 	return &Layer{w: w, protocol: protocol, env: e, pace: paceOf(w)}
@@ -139,19 +138,7 @@ func (l *Layer) Step(o Options) {
 		l.nodes = node.Add[peer, message](l.w.Network(), e, l.w.Traffic("balance_msgs", ""))
 		l.nodes.AllowCores()
 	}
-	c := l.w.Config()
-	e.Constants, e.greetings = l.constants(), min(c.Types, mostGreetings)
-	e.queueing = 0
-	if c.Network.Bandwidth > 0 || c.Network.MessageLimit > 0 {
-		e.queueing = node.Cycle
-	}
-	e.punctual = c.Network.Loss == 0 && e.queueing == 0 && c.Conditions().Jitter == 0
-	if limit := c.Network.MessageLimit; limit > 0 {
-		e.StarSize = min(e.StarSize, max(2, int(float64(limit)*l.pace/messagesPerMember)))
-		if e.scheme.bindsLate() {
-			e.Pause = max(e.Pause, messagesPerTick/float64(limit))
-		}
-	}
+	l.configure()
 	if e.scheme != before {
 		for name, p := range l.nodes.All {
 			*p = peer{}
@@ -159,7 +146,23 @@ func (l *Layer) Step(o Options) {
 		}
 	}
 	if e.scheme == central {
-		e.greetings = 0
 		l.appointDispatchers()
+	}
+}
+
+// configure derives what an operator would set from the scenario's settings, which may have changed.
+func (l *Layer) configure() {
+	e, c := l.env, l.w.Config()
+	e.Constants, e.greetings, e.queueing = l.constants(), min(c.Types, mostGreetings), 0
+	if e.scheme == central {
+		e.greetings = 0
+	}
+	if c.Network.Bandwidth > 0 || c.Network.MessageLimit > 0 {
+		e.queueing = node.Cycle
+	}
+	e.punctual = c.Network.Loss == 0 && e.queueing == 0 && c.Conditions().Jitter == 0
+	if limit := float64(c.Network.MessageLimit); limit > 0 {
+		e.StarSize = min(e.StarSize, max(2, int(limit*l.pace/messagesPerMember)))
+		e.Tick = max(e.Tick, messagesPerTick/limit)
 	}
 }

@@ -15,14 +15,14 @@ import (
 func (l *Layer) appointDispatchers() {
 	e, w := l.env, l.w
 	e.dispatchers = world.Extend(e.dispatchers, w.Config().Types)
-	for kind, dispatcher := range e.dispatchers {
-		members := w.Members(kind)
+	for peerType, dispatcher := range e.dispatchers {
+		members := w.Members(peerType)
 		if len(members) == 0 {
 			continue
 		}
 		fastest := slices.MaxFunc(members, func(a, b node.Peer) int { return cmp.Compare(w.Rate(a), w.Rate(b)) })
 		if !w.Alive(dispatcher) || w.Rate(fastest) > w.Rate(dispatcher) {
-			e.dispatchers[kind] = l.mostCentral(members, w.Rate(fastest))
+			e.dispatchers[peerType] = l.mostCentral(members, w.Rate(fastest))
 			for _, p := range members {
 				l.nodes.Post(p, 0, message{kind: begin})
 			}
@@ -32,17 +32,18 @@ func (l *Layer) appointDispatchers() {
 	}
 }
 
-// mostCentral returns the peer of a rate that is nearest to the others, as far as a few dozen of each can tell.
+// mostCentral returns the member with the given rate that is nearest to the others.
+// It tries a sample of candidates on a sample of members.
 func (l *Layer) mostCentral(members []node.Peer, rate float64) (best node.Peer) {
-	const enough = 64
+	const sample = 64
 	least, tried := node.Never, 0
 	for _, p := range members {
-		if l.w.Rate(p) != rate || tried == enough {
+		if l.w.Rate(p) != rate || tried == sample {
 			continue
 		}
 		tried++
 		total := node.Time(0)
-		for _, other := range members[:min(len(members), enough)] {
+		for _, other := range members[:min(len(members), sample)] {
 			total += l.w.Delay(l.protocol, other, p)
 		}
 		if total < least {

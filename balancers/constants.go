@@ -8,7 +8,8 @@ import (
 	"peerscope/world"
 )
 
-// Constants are a scheme's tuned numbers. Times are in cycles.
+// Constants are a scheme's tuned numbers. Times and amounts of work are in cycles.
+// A scheme leaves at 0 those that it does not read.
 type Constants struct {
 	// A request stays where it arrived if it would finish within Keep, each one ahead of it counting Caution times.
 	Keep, Caution float64
@@ -16,28 +17,48 @@ type Constants struct {
 	Bias float64 `json:",omitempty"`
 	// Margin is how many times a message's delay counts against a move.
 	Margin float64 `json:",omitempty"`
-	// Ahead is the work below which a peer steals or offers room. In a deal it is the round trips by which a report is taken to be out of date.
-	Ahead float64 `json:",omitempty"`
-	// Window is the most work that a member is dealt, or a thief given.
-	Window float64 `json:",omitempty"`
-	// Pause is the time between a hub's ticks, or that a thief of capacity 1 rests after a failure.
-	Pause float64 `json:",omitempty"`
-	// Spare is how much later than at the fastest peer a dealt request may finish, and how much sooner a stolen one must.
-	Spare float64 `json:",omitempty"`
+	// Idle is the work below which a peer steals, or offers room to its hub.
+	Idle float64 `json:",omitempty"`
 	// Trust is how long a member takes its hub for alive without asking.
 	Trust float64 `json:",omitempty"`
 
-	// Urgency adds to Spare for each cycle of work in the pool, and Aversion is how many times waiting at a member counts.
-	Urgency, Aversion float64 `json:",omitempty"`
-	// Gather is how long a hub waits before it deals, and Recall how much more than its share a member may hold.
-	Gather, Recall float64 `json:",omitempty"`
+	// Slots and central.
+
+	// Window is the most work that a member is dealt.
+	Window float64 `json:",omitempty"`
+	// Staleness is the round trips by which a member's report is taken to be out of date.
+	Staleness float64 `json:",omitempty"`
+	// Spare is how much later than at the fastest peer a dealt request may finish.
+	// Urgency adds to that for each cycle of work in the pool.
+	Spare, Urgency float64 `json:",omitempty"`
+	// Aversion is how many times waiting at a member counts.
+	Aversion float64 `json:",omitempty"`
+	// Tick is the time between a hub's rounds of spilling and recalling.
+	Tick float64 `json:",omitempty"`
+	// Gather is how long a hub waits before it deals.
+	Gather float64 `json:",omitempty"`
+	// Recall is how much more than its share a member may hold.
+	Recall float64 `json:",omitempty"`
 	// A hub gives the share Spill of what would even out two stars that differ by more than Gap.
 	Spill, Gap float64 `json:",omitempty"`
 
-	// Prequal sends so many Probes for a request, uses an answer Reuse times and until its Expiry, and counts Aging
-	// times its age against it. Cold is the quantile of queues above which a peer is hot.
-	// A thief asks Probes further peers for each unit of capacity beyond 1.
-	Probes, Reuse, Expiry, Aging, Cold float64 `json:",omitempty"`
+	// Stealing.
+
+	// Victims is how many further peers a thief asks for each unit of its capacity beyond 1.
+	Victims float64 `json:",omitempty"`
+	// Loot is the most work that a thief is given, and Gain how much sooner a stolen request must finish.
+	Loot, Gain float64 `json:",omitempty"`
+	// Rest is how long a thief of capacity 1 waits after a failure.
+	Rest float64 `json:",omitempty"`
+
+	// Prequal.
+
+	// Probes is how many a request sets off. An answer is used Reuse times, and until its Expiry.
+	Probes, Reuse, Expiry float64 `json:",omitempty"`
+	// Aging is how many times an answer's age counts against it.
+	Aging float64 `json:",omitempty"`
+	// Cold is the quantile of the queues above which a peer is hot.
+	Cold float64 `json:",omitempty"`
 }
 
 // tuned.json is written by TestTune. Its keys are a scheme and a regime.
@@ -74,7 +95,8 @@ func regime(c *world.Config, arrivals string, delay float64) string {
 	return costs + " " + arrivals + " " + class
 }
 
-// paceOf is a power of two, so that it is 1 for all the worlds of the papers' law of capacities.
+// paceOf is a world's mean service time over that in tuning. It is rounded to a power
+// of two, so that it is 1 for every population drawn by the paper's law of capacities.
 func paceOf(w *world.World) float64 {
 	const tunedRate = 1.9
 	if !w.Requests().Continuous() || len(w.Live()) == 0 {
@@ -94,17 +116,12 @@ func (l *Layer) constants() Constants {
 		k = tuned[l.env.Scheme+" "+regime(c, "burst", delay)]
 		k.Keep = min(k.Keep, max(least, k.Keep*(size/tunedBurst)))
 	}
-	for _, t := range [...]*float64{&k.Spare, &k.Gather, &k.Gap, &k.Trust} {
+	for _, t := range [...]*float64{&k.Spare, &k.Gain, &k.Tick, &k.Gather, &k.Gap, &k.Trust} {
 		*t *= l.pace
 	}
 	stretch := l.pace * max(1, delay/tunedDelay)
-	for _, t := range [...]*float64{&k.Keep, &k.Window, &k.Recall, &k.Expiry} {
+	for _, t := range [...]*float64{&k.Keep, &k.Idle, &k.Window, &k.Loot, &k.Recall, &k.Expiry} {
 		*t *= stretch
-	}
-	if l.env.scheme.bindsLate() {
-		k.Pause *= l.pace
-	} else {
-		k.Ahead *= stretch
 	}
 	return k
 }

@@ -25,27 +25,29 @@ type entry struct {
 	issued node.Time
 }
 
-type acquaintances struct {
+type peerCache struct {
 	entries []entry // freshest first
-	own     float32 // its weight
+	weight  float32 // the peer's own
 	// partner must have answered by answerDue.
 	partner   node.Peer
 	answerDue node.Time
 }
 
+func weightOf(c *context) float32 { return float32(math.Pow(c.Rate(), c.Env.Bias)) }
+
 func (p *peer) gossip(c *context) {
-	p.own = float32(math.Pow(c.Rate(), c.Env.Bias))
+	p.weight = weightOf(c)
 	if p.partner != node.None && c.Now() > p.answerDue {
 		p.giveUpOn(c, p.partner)
 		p.partner = node.None
 	}
 	oldest := c.Now() - entryLife*(node.Cycle+timeout(c))
 	p.entries = slices.DeleteFunc(p.entries, func(e entry) bool { return e.issued < oldest })
-	partner := p.anyone(c)
+	partner := p.drawEvenly(c)
 	// Links join groups that gossip alone would never bring together.
 	if partner == node.None || c.Rand().IntN(entryLife) == 0 {
-		if own, _ := links(c); len(own) > 0 {
-			partner = own[c.Rand().IntN(len(own))].Peer
+		if neighbours := links(c); len(neighbours) > 0 {
+			partner = neighbours[c.Rand().IntN(len(neighbours))].Peer
 		}
 	}
 	if partner == node.None {
@@ -58,7 +60,7 @@ func (p *peer) gossip(c *context) {
 }
 
 func (p *peer) sendEntries(c *context, to node.Peer, k kind) {
-	words := entry{c.Self(), p.own, c.Now()}.appendTo(scratchOf(c).words[:0])
+	words := entry{c.Self(), p.weight, c.Now()}.appendTo(scratchOf(c).words[:0])
 	for _, e := range p.entries {
 		words = e.appendTo(words)
 	}
@@ -72,7 +74,7 @@ func (e entry) appendTo(words []uint64) []uint64 {
 
 func (p *peer) onGossip(c *context, from node.Peer, m *message) {
 	if m.kind == gossip {
-		p.own = float32(math.Pow(c.Rate(), c.Env.Bias))
+		p.weight = weightOf(c)
 		p.sendEntries(c, from, gossipReply)
 	} else if from == p.partner {
 		p.partner = node.None
@@ -114,8 +116,8 @@ func (p *peer) giveUpOn(c *context, silent node.Peer) {
 	p.merge(c, entry{silent, 0, c.Now() - timeout(c)}.appendTo(scratchOf(c).words[:0]))
 }
 
-// anyone draws an acquaintance evenly, or returns None.
-func (p *peer) anyone(c *context) node.Peer {
+// drawEvenly returns a known peer, or None.
+func (p *peer) drawEvenly(c *context) node.Peer {
 	at := c.Rand().IntN(len(p.entries))
 	for i := range p.entries {
 		if e := p.entries[(at+i)%len(p.entries)]; e.weight > 0 {
@@ -125,10 +127,10 @@ func (p *peer) anyone(c *context) node.Peer {
 	return node.None
 }
 
-// draw returns the index of an acquaintance chosen by weight, other than one to
-// avoid. The peer itself takes part with the given weight, as index -1.
-func (p *peer) draw(c *context, own float32, avoid int) int {
-	total := own
+// drawByWeight returns the index of an entry, other than one to avoid. The peer
+// itself takes part with the given weight, as index -1.
+func (p *peer) drawByWeight(c *context, ownWeight float32, avoid int) int {
+	total := ownWeight
 	for _, e := range p.entries {
 		total += e.weight
 	}
@@ -140,7 +142,8 @@ func (p *peer) draw(c *context, own float32, avoid int) int {
 		if i == avoid {
 			continue
 		}
-		if point -= e.weight; point < 0 {
+		point -= e.weight
+		if point < 0 {
 			return i
 		}
 	}

@@ -7,7 +7,7 @@ import "math"
 // has none left. A request goes at once to the best peer with room, or else to a random one.
 
 // hasRoom is whether a peer of a rate counts as idle.
-func hasRoom(c *context, work, rate float64) bool { return work < max(c.Env.Ahead*rate, roundoff) }
+func hasRoom(c *context, work, rate float64) bool { return work < max(c.Env.Idle*rate, roundoff) }
 
 // offerRoom reports the queue, unless the hub knows that the peer is busy.
 func (p *peer) offerRoom(c *context) {
@@ -31,22 +31,26 @@ func (p *peer) placeOnIdle(c *context, excess int) {
 
 func (p *peer) dealToIdle(c *context, requests int) {
 	s := p.star
-	own := s.own(c, p.work(c)-float64(requests), false)
-	for portion := portionOf(requests); requests > 0; {
+	s.updateHub(c, p.work(c)-float64(requests), false)
+	for batch := batchSize(requests); requests > 0; {
 		best, finish := -1, math.Inf(1)
 		for i := range s.members {
 			m := &s.members[i]
-			if f := (m.work+1)/m.rate + c.Env.Margin*m.latency; f < finish && hasRoom(c, m.work, m.rate) {
-				best, finish = i, f
+			if !hasRoom(c, m.work, m.rate) {
+				continue
+			}
+			there := (m.work+1)/m.rate + c.Env.Margin*m.latency
+			if there < finish {
+				best, finish = i, there
 			}
 		}
 		if best < 0 {
 			break
 		}
-		n := min(portion, requests)
+		n := min(batch, requests)
 		s.assign(c, best, n)
 		requests -= n
 	}
-	s.handOut(c, own)
+	s.handOut(c)
 	p.scatter(c, requests)
 }

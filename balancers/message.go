@@ -10,7 +10,7 @@ type kind uint8
 
 const (
 	hello       kind = iota // if you are of type n, meet my hub, other
-	gossip                  // the payload is the sender's acquaintances
+	gossip                  // the payload is the sender's entries
 	gossipReply             // likewise
 	transfer                // requests, to keep
 	probe                   // how much work have you? The question's number is n
@@ -52,8 +52,10 @@ type message struct {
 	kind    kind
 	// steady says that the sender's requests take equal times, so that its queue can be foreseen.
 	steady bool
-	// answer asks a hub for a sign of life.
-	answer bool
+	// wantsAnswer asks a hub for a sign of life.
+	wantsAnswer bool
+	// forwarded marks a hello that a member has passed to its hub.
+	forwarded bool
 }
 
 type context = node.Context[message, env]

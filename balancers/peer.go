@@ -11,17 +11,18 @@ import (
 type peer struct {
 	// unplaced counts the requests from clients on which it has yet to decide.
 	unplaced int
-	// began is when the request in service did, and even how many in a row have taken the mean time.
+	// began is when the request in service started.
 	began node.Time
-	even  uint8
+	// evenRun is how many requests in a row have taken the mean time, up to steadyAfter.
+	evenRun uint8
 
-	acquaintances
-	following
+	peerCache
+	membership
 	star *star // while it is a hub
 
-	choices []choice
-	asked   uint32 // questions so far
-	probed  []probed
+	asked   uint32        // numbers its probes and thefts
+	choices []choice      // under two choices
+	answers []probeAnswer // under Prequal, the oldest first
 	thief
 }
 
@@ -42,7 +43,7 @@ func (p *peer) Turn(c *context) {
 	}
 	switch {
 	case s.hasHubs():
-		p.keepHub(c)
+		p.maintainStar(c)
 	case s == stealing:
 		p.trySteal(c)
 	case s == prequal:
@@ -61,10 +62,11 @@ func (p *peer) Arrived(c *context, n int) {
 // Finished implements node.Worker.
 func (p *peer) Finished(c *context, _ int) {
 	foreseen := p.steady(c)
-	if cost := (c.Now() - p.began).InCycles() * c.Rate(); math.Abs(cost-1) < 0.01 {
-		p.even = min(p.even+1, steadyAfter)
+	cost := (c.Now() - p.began).InCycles() * c.Rate()
+	if math.Abs(cost-1) < 0.01 {
+		p.evenRun = min(p.evenRun+1, steadyAfter)
 	} else {
-		p.even = 0
+		p.evenRun = 0
 	}
 	p.began = c.Now()
 	switch s := c.Env.scheme; {
@@ -137,21 +139,24 @@ func (p *peer) place(c *context) {
 // keepable is the rule that every scheme shares: keep those of the n newest requests that will finish soon.
 func (p *peer) keepable(c *context, n int) int {
 	ahead := max(0, p.work(c)-float64(n))
-	return min(n, max(0, int(math.Floor((c.Env.Keep*c.Rate()-1)/c.Env.Caution-ahead+1+roundoff))))
+	mostAhead := (c.Env.Keep*c.Rate() - 1) / c.Env.Caution
+	return min(n, max(0, int(math.Floor(mostAhead-ahead+1+roundoff))))
 }
 
 const (
 	roundoff = 1e-4
 	// steadyAfter is how many requests in a row must take the mean time before a peer expects it of the next.
 	steadyAfter = 2
-	// mostPortions bounds the messages that one event causes. Beyond it, one decision is for several requests.
-	mostPortions = 64
+	// mostBatches bounds the messages that one event causes. Beyond it, one decision is for several requests.
+	mostBatches = 64
 )
 
-func portionOf(requests int) int { return (requests + mostPortions - 1) / mostPortions }
+func batchSize(requests int) int { return (requests + mostBatches - 1) / mostBatches }
 
-func (p *peer) steady(c *context) bool { return c.Env.wholeCycles || p.even == steadyAfter }
+// steady is whether the peer's requests take equal times, so that its queue can be foreseen.
+func (p *peer) steady(c *context) bool { return c.Env.wholeCycles || p.evenRun == steadyAfter }
 
+// noteGain records the start of service, if n requests have come to an empty queue.
 func (p *peer) noteGain(c *context, n int) {
 	if n > 0 && n == c.QueueLength() {
 		p.began = c.Now()
@@ -167,11 +172,12 @@ func (p *peer) work(c *context) float64 {
 	return length - min(1, (c.Now()-p.began).InCycles()*c.Rate())
 }
 
+// status returns a message that tells of the peer's queue and rate.
 func (p *peer) status(c *context, k kind, n uint32) message {
 	return message{kind: k, n: n, work: float32(p.work(c) - float64(p.undecided())), rate: float32(c.Rate()), steady: p.steady(c)}
 }
 
-// serviceClock is the cycles in which a peer could have served by a moment.
+// serviceClock is how many cycles of service have passed by a moment. Under unit costs it moves at each cycle's end.
 func serviceClock(c *context, t node.Time) float64 {
 	if c.Env.wholeCycles {
 		return float64(t / node.Cycle)
@@ -182,8 +188,8 @@ func serviceClock(c *context, t node.Time) float64 {
 // timeout is how long an answer may take.
 func timeout(c *context) node.Time { return c.RoundTrip() + c.Env.queueing }
 
-// patience is shorter than the timeout if the other's distance is known, and nothing else can delay its answer.
-func patience(c *context, distance node.Time) node.Time {
+// timeoutOver is how long an answer may take over a known one-way delay. It is shorter only if nothing else can hold the answer up.
+func timeoutOver(c *context, distance node.Time) node.Time {
 	if c.Env.punctual && distance > 0 {
 		return min(timeout(c), distance*9/4)
 	}
@@ -195,7 +201,8 @@ func latency(c *context) float64 { return (c.Now() - c.Sent()).InCycles() }
 
 func scratchOf(c *context) *scratch { return c.Env.scratch.On(&c.Host) }
 
-// links returns the peer's neighbours of its type and its own role. The slice lasts until the next call.
-func links(c *context) ([]overlay.Link, overlay.Role) {
-	return c.Env.neighbours.OfOwnType(&c.Host, &scratchOf(c).links)
+// links returns the peer's neighbours of its type. The slice lasts until the next call.
+func links(c *context) []overlay.Link {
+	links, _ := c.Env.neighbours.OfOwnType(&c.Host, &scratchOf(c).links)
+	return links
 }

@@ -4,8 +4,8 @@ package balancers
 // request goes to a peer drawn by capacity. Those for one peer share a message.
 func (p *peer) scatter(c *context, requests int) {
 	var counts [1 + cacheSize]int
-	for portion := portionOf(requests); requests > 0; requests -= portion {
-		counts[1+p.draw(c, p.own, -1)] += min(portion, requests)
+	for batch := batchSize(requests); requests > 0; requests -= batch {
+		counts[1+p.drawByWeight(c, p.weight, -1)] += min(batch, requests)
 	}
 	for i, e := range p.entries {
 		if n := counts[1+i]; n > 0 {

@@ -8,7 +8,7 @@ import (
 
 // Slots is ours, not the paper's. A peer keeps a request that will finish soon,
 // and passes any other to its hub. The hub's queue is its star's pool, and the
-// rules in this file empty it.
+// rules in this file empty it. docs/balancers.md numbers the rules.
 
 // dealSoon lets a burst's reports gather first, so that each member gets one deal.
 func (p *peer) dealSoon(c *context) {
@@ -21,25 +21,27 @@ func (p *peer) dealSoon(c *context) {
 	}
 }
 
-// deal binds late: a request leaves the pool only when a member will soon have
-// time for it. It also spares slow peers: while the pool is short, a request does
-// better to wait for a fast one.
+// deal is rules 2 and 3. A request leaves the pool only when a member will soon
+// have time for it, and a slow member gets none while the pool is short, since a
+// request then does better to wait for a fast one.
 func (p *peer) deal(c *context) {
 	s, pool := p.star, c.Movable()
 	if pool == 0 {
 		return
 	}
-	own := s.own(c, p.work(c)-float64(pool), p.steady(c))
-	limit := func() float64 { return 1/s.members[0].rate + c.Env.Spare + c.Env.Urgency*float64(pool)/s.capacity }
-	offers, portion := s.offers(c, limit(), pool), 1+pool/(mostPortions*len(s.members))
+	s.updateHub(c, p.work(c)-float64(pool), p.steady(c))
+	window, batch := s.window(c), 1+pool/(mostBatches*len(s.members))
+	base := 1/s.members[0].rate + c.Env.Spare
+	limit := func() float64 { return base + c.Env.Urgency*float64(pool)/s.capacity }
+	offers := s.offers(c, window, limit(), pool)
 	for pool > 0 && len(offers) > 0 && offers[0].score < limit() {
-		best, n := offers[0].member, min(portion, pool)
+		best, n := offers[0].member, min(batch, pool)
 		s.assign(c, best, n)
 		pool -= n
-		offers[0].score = s.members[best].score(c, s.window(c))
+		offers[0].score = s.members[best].score(c, window)
 		siftDown(offers, 0)
 	}
-	s.handOut(c, own)
+	s.handOut(c)
 }
 
 // window is the longest that a dealt request may have to wait. What may yet go to a partner stays in the pool.
@@ -47,19 +49,24 @@ func (s *star) window(c *context) float64 {
 	if len(s.partners) == 0 {
 		return c.Env.Window
 	}
-	return min(c.Env.Window, max(c.Env.Window/4, s.fair-1))
+	return min(c.Env.Window, max(c.Env.Window/4, s.fairWork-1))
 }
 
 // score is about when a further request would finish with the member, or infinite if it is to get none yet.
 func (m *member) score(c *context, window float64) float64 {
-	e, busy := c.Env, m.work/m.rate
-	// An unsteady member has had a round trip to work since its last report.
-	wait := max(0, busy-2*e.Ahead*m.latency)
+	e := c.Env
+	var busy, wait float64
 	if m.steady {
+		if m.overdue(c) {
+			return math.Inf(1)
+		}
 		busy = m.workAt(m.arrival(c)) / m.rate
 		wait = busy
+	} else {
+		busy = m.work / m.rate
+		wait = max(0, busy-2*e.Staleness*m.latency) // it has worked since its last report
 	}
-	if wait > window || m.steady && m.overdue(c) {
+	if wait > window {
 		return math.Inf(1)
 	}
 	return 1/m.rate + e.Margin*m.latency + e.Aversion*wait + busy/10
@@ -71,10 +78,10 @@ type offer struct {
 }
 
 // offers returns a heap of the members whose score is within a limit. For a single request it has only the best.
-func (s *star) offers(c *context, limit float64, requests int) []offer {
+func (s *star) offers(c *context, window, limit float64, requests int) []offer {
 	offers := scratchOf(c).offers[:0]
 	for i := 0; i < len(s.members) && limit*s.members[i].rate > 1; i++ { // any others are too slow even when idle
-		score := s.members[i].score(c, s.window(c))
+		score := s.members[i].score(c, window)
 		if score >= limit {
 			continue
 		}
@@ -104,7 +111,8 @@ func siftDown(heap []offer, i int) {
 }
 
 func (p *peer) tickSoon(c *context) {
-	if s, period := p.star, node.Cycles(c.Env.Pause); c.Env.scheme.bindsLate() && s.nextTick <= c.Now() {
+	s, period := p.star, node.Cycles(c.Env.Tick)
+	if c.Env.scheme.bindsLate() && s.nextTick <= c.Now() {
 		s.nextTick = c.Now() + period
 		c.After(period, message{kind: tick})
 	}
@@ -120,55 +128,60 @@ func (p *peer) onTick(c *context) {
 	if len(s.members) == 1 {
 		p.meetNeighbour(c)
 	}
-	p.sumUp(c)
-	s.fair = s.spill(c)
+	p.updateTotal(c)
+	s.fairWork = s.spill(c)
 	s.recall(c)
 	if !s.dealing {
 		p.deal(c)
 	}
 }
 
-// recall takes back what a member holds far beyond its share.
+// recall is rule 4: take back what a member holds far beyond its share.
 func (s *star) recall(c *context) {
+	share, punctual := s.fairWork+c.Env.Recall, c.Env.punctual
 	for i := range s.members {
 		m := &s.members[i]
-		keep := math.Ceil(m.rate * (s.fair + c.Env.Recall))
-		clock := m.arrival(c)
+		if m.peer == c.Self() || punctual && m.work <= m.rate*share {
+			continue
+		}
+		keep, clock := math.Ceil(m.rate*share), m.arrival(c)
 		excess := m.workAt(clock) - keep
 		// The answer also tells of a deal that was lost, whose member would stay idle.
-		unconfirmed := !c.Env.punctual && m.steady && m.overdue(c) && c.Now() < m.sentAt+node.Cycle+2*timeout(c)
-		if m.peer != c.Self() && (excess >= 1 || unconfirmed) {
+		unconfirmed := !punctual && m.steady && m.overdue(c) && c.Now() < m.sentAt+node.Cycle+2*timeout(c)
+		if excess >= 1 || unconfirmed {
 			c.Send(m.peer, message{kind: recall, work: float32(keep), other: s.heir(c)})
 		}
-		if m.peer != c.Self() && excess >= 1 {
+		if excess >= 1 {
 			m.add(clock, -excess)
 		}
 	}
 }
 
-// spill evens out partners. A hub gives part of its surplus to those with less,
+// spill is rule 5. A hub gives part of its surplus to partners with less,
 // and tells them of its work when that has changed unexpectedly. It returns the
 // cycles of work that they would all have if they were even.
 func (s *star) spill(c *context) (fair float64) {
-	whole := &s.whole
-	work, rate := whole.work, whole.rate
+	total := &s.total
+	work, rate := total.work, total.rate
 	for i := range s.partners {
 		m := &s.partners[i]
-		theirs := m.workAt(whole.asOf)
+		theirs := m.workAt(total.asOf)
 		work, rate = work+theirs, rate+m.rate
 		// A rise that the partners have not heard of may be a burst, which has reached them too.
-		gap := min(whole.work, s.told.workAt(whole.asOf))/whole.rate - theirs/m.rate - c.Env.Gap
-		even := gap * whole.rate * m.rate / (whole.rate + m.rate)
+		gap := min(total.work, s.reported.workAt(total.asOf))/total.rate - theirs/m.rate - c.Env.Gap
 		if gap <= 0 || m.overdue(c) {
 			continue
 		}
-		if n := min(c.Movable(), int(even*c.Env.Spill/math.Sqrt(float64(len(s.partners)))+c.Rand().Float64())); n > 0 {
+		toEvenOut := gap * total.rate * m.rate / (total.rate + m.rate)
+		share := toEvenOut * c.Env.Spill / math.Sqrt(float64(len(s.partners)))
+		n := min(c.Movable(), int(share+c.Rand().Float64())) // rounded at random
+		if n > 0 {
 			m.give(c, spill, node.None, n)
-			m.add(whole.asOf, float64(n))
-			whole.work -= float64(n)
+			m.add(total.asOf, float64(n))
+			total.work -= float64(n)
 		}
 	}
-	if math.Abs(whole.work-s.told.workAt(whole.asOf)) > c.Env.Gap*whole.rate {
+	if math.Abs(total.work-s.reported.workAt(total.asOf)) > c.Env.Gap*total.rate {
 		s.tellPartners(c)
 	}
 	return work / rate
@@ -176,7 +189,7 @@ func (s *star) spill(c *context) (fair float64) {
 
 func (p *peer) onSpill(c *context, from node.Peer, m *message) {
 	s := p.star
-	s.whole.work += float64(c.Received())
+	s.total.work += float64(c.Received())
 	if partner := s.partner(from); partner != nil {
 		partner.got = m.n
 	}

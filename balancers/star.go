@@ -3,6 +3,7 @@ package balancers
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"peerscope/world/node"
 )
@@ -11,15 +12,17 @@ import (
 type star struct {
 	// members includes the hub, and has the fastest first.
 	members []member
-	// capacity is theirs together.
+	// hubAt is where the hub last found itself among them.
+	hubAt int
+	// capacity is the sum of their rates.
 	capacity float64
 	// partners are other hubs, each as one peer with its whole star's work and rate.
 	partners []member
-	// whole is the star itself in that form, and told the same as the partners heard it at toldAt.
-	whole, told member
-	toldAt      node.Time
-	// fair is the cycles of work that it and its partners would have if they were even.
-	fair float64
+	// total is the star itself in that form, and reported is what the partners were told at reportedAt.
+	total, reported member
+	reportedAt      node.Time
+	// fairWork is the cycles of work that it and its partners would have if they were even.
+	fairWork float64
 	// dealing is whether a deal is about to be made, and nextTick when the next tick is due.
 	dealing  bool
 	nextTick node.Time
@@ -28,10 +31,11 @@ type star struct {
 // member is a hub's belief about a peer.
 type member struct {
 	// work includes what is on its way there. If the peer is steady it falls from the service clock's asOf.
-	work, asOf    float64
-	rate, latency float64
-	peer, heir    node.Peer
-	steady        bool
+	work, asOf float64
+	rate       float64
+	latency    float64 // in cycles, one way
+	peer, heir node.Peer
+	steady     bool
 	// introduced counts the partners that have been told of it.
 	introduced uint8
 	// due is the requests that it gets in the deal being made.
@@ -56,7 +60,8 @@ func (m *member) arrival(c *context) float64 {
 	return serviceClock(c, c.Now()+node.Cycles(m.latency))
 }
 
-// hear takes a report or a level. What has been sent and had not come is added, unless it must have been lost.
+// hear updates the belief from a report or a level. Requests that had not arrived
+// when that was sent are added to the work, unless they must have been lost.
 func (m *member) hear(c *context, news *message) {
 	if c.Sent() < m.heardAt {
 		return // overtaken
@@ -75,7 +80,7 @@ func (m *member) hear(c *context, news *message) {
 
 // overdue is whether it should have confirmed the last requests by now.
 func (m *member) overdue(c *context) bool {
-	return m.unanswered != 0 && m.unanswered < c.Now()-patience(c, node.Cycles(m.latency))
+	return m.unanswered != 0 && m.unanswered < c.Now()-timeoutOver(c, node.Cycles(m.latency))
 }
 
 func (m *member) add(clock, requests float64) {
@@ -91,37 +96,39 @@ func (m *member) give(c *context, k kind, heir node.Peer, requests int) {
 
 func (p *peer) becomeHub(c *context) {
 	p.star = &star{}
-	p.sumUp(c)
+	p.updateTotal(c)
 	p.tickSoon(c)
 }
 
 // find returns a peer's place among the members, which it joins if it is new.
 func (s *star) find(peer node.Peer, rate float32) int {
-	i, known := slices.BinarySearchFunc(s.members, peer, func(m member, peer node.Peer) int {
-		return cmp.Or(cmp.Compare(float64(rate), m.rate), cmp.Compare(m.peer, peer))
+	i := sort.Search(len(s.members), func(i int) bool {
+		m := &s.members[i]
+		return m.rate < float64(rate) || m.rate == float64(rate) && m.peer >= peer
 	})
-	if !known {
+	if i == len(s.members) || s.members[i].peer != peer {
 		s.members = slices.Insert(s.members, i, member{peer: peer, rate: float64(rate)})
 		s.capacity += float64(rate)
 	}
 	return i
 }
 
-// own sets the hub's entry for itself, and returns its place.
-func (s *star) own(c *context, work float64, steady bool) int {
-	i := s.find(c.Self(), float32(c.Rate()))
-	m := &s.members[i]
+// updateHub sets the hub's entry for itself.
+func (s *star) updateHub(c *context, work float64, steady bool) {
+	if s.hubAt >= len(s.members) || s.members[s.hubAt].peer != c.Self() {
+		s.hubAt = s.find(c.Self(), float32(c.Rate()))
+	}
+	m := &s.members[s.hubAt]
 	m.work, m.asOf, m.steady, m.heardAt = max(0, work), serviceClock(c, c.Now()), steady, c.Now()
-	return i
 }
 
 // heir is the fastest member that has lately been heard, to which the others turn if the hub falls silent.
 func (s *star) heir(c *context) node.Peer {
-	heir := node.None
+	heir, lately := node.None, c.Now()-2*node.Cycle-timeout(c)
 	for i := range s.members {
 		switch m := &s.members[i]; {
 		case m.peer == c.Self():
-		case m.heardAt > c.Now()-2*node.Cycle-timeout(c):
+		case m.heardAt > lately:
 			return m.peer
 		case heir == node.None:
 			heir = m.peer
@@ -130,41 +137,48 @@ func (s *star) heir(c *context) node.Peer {
 	return heir
 }
 
-// sumUp brings the star's totals up to now.
-func (p *peer) sumUp(c *context) {
+// updateTotal brings the star's totals up to now.
+func (p *peer) updateTotal(c *context) {
 	s, clock := p.star, serviceClock(c, c.Now())
-	s.own(c, p.work(c), false)
-	s.whole = member{asOf: clock, steady: c.Env.wholeCycles}
+	s.updateHub(c, p.work(c), false)
+	work, rate := 0.0, 0.0
 	for i := range s.members {
-		s.whole.work += s.members[i].workAt(clock)
-		s.whole.rate += s.members[i].rate
+		work += s.members[i].workAt(clock)
+		rate += s.members[i].rate
 	}
-	s.capacity = s.whole.rate
+	s.capacity = rate
 	if !c.Env.StarTrades {
-		s.whole.work, s.whole.rate = p.work(c), c.Rate()
+		work, rate = p.work(c), c.Rate()
 	}
+	s.total = member{work: work, rate: rate, asOf: clock, steady: c.Env.wholeCycles}
 }
 
 // assign adds requests to the deal being made.
 func (s *star) assign(c *context, i, requests int) {
 	m := &s.members[i]
 	if m.due == 0 {
-		scratchOf(c).dealt = append(scratchOf(c).dealt, i)
+		scratch := scratchOf(c)
+		scratch.dealt = append(scratch.dealt, i)
 	}
 	m.due += requests
 	m.add(m.arrival(c), float64(requests))
 }
 
 // handOut ends a deal, with one message for each member. The hub's own share stays where it is.
-func (s *star) handOut(c *context, own int) {
-	for _, i := range scratchOf(c).dealt {
+func (s *star) handOut(c *context) {
+	scratch := scratchOf(c)
+	if len(scratch.dealt) == 0 {
+		return
+	}
+	heir := s.heir(c)
+	for _, i := range scratch.dealt {
 		m := &s.members[i]
-		if i != own {
-			m.give(c, deal, s.heir(c), m.due)
+		if i != s.hubAt {
+			m.give(c, deal, heir, m.due)
 		}
 		m.due = 0
 	}
-	scratchOf(c).dealt = scratchOf(c).dealt[:0]
+	scratch.dealt = scratch.dealt[:0]
 }
 
 func (p *peer) receiveAsHub(c *context, from node.Peer, m *message) {
@@ -175,7 +189,7 @@ func (p *peer) receiveAsHub(c *context, from node.Peer, m *message) {
 	case leave:
 		s.members = slices.DeleteFunc(s.members, func(m member) bool { return m.peer == from })
 	case introduce:
-		if 4*len(s.members) < 5*c.Env.StarSize {
+		if 4*len(s.members) < 5*c.Env.StarSize { // well short of the size at which it splits
 			c.Send(m.other, message{kind: invite})
 		}
 	case deal:
@@ -197,7 +211,7 @@ func (p *peer) receiveAsHub(c *context, from node.Peer, m *message) {
 func (p *peer) onReport(c *context, from node.Peer, m *message) {
 	s := p.star
 	s.members[s.find(from, m.rate)].hear(c, m)
-	if m.answer {
+	if m.wantsAnswer {
 		c.Send(from, message{kind: noted, other: s.heir(c)})
 	}
 	s.splitIfLarge(c)

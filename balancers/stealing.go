@@ -9,7 +9,7 @@ import (
 // Work stealing (Blumofe and Leiserson), helped in two ways: a peer first
 // scatters what is far too much for it, and it steals before it runs dry.
 
-const mostThefts = 8
+const mostVictims = 8
 
 type thief struct {
 	// victim has been asked, and has not answered.
@@ -19,16 +19,18 @@ type thief struct {
 }
 
 func (p *peer) trySteal(c *context) {
-	if p.resting || p.work(c) > c.Env.Ahead*c.Rate() {
+	if p.resting || p.work(c) > c.Env.Idle*c.Rate() {
 		return
 	}
-	if p.victim = p.anyone(c); p.victim != node.None {
-		c.Send(p.victim, p.status(c, steal, p.asked+1))
-		p.rest(c, timeout(c))
-		// A fast thief would starve on one answer for each round trip. Only the first is awaited.
-		for range min(mostThefts, int(c.Env.Probes*(c.Rate()-1))) {
-			c.Send(p.anyone(c), p.status(c, steal, 0))
-		}
+	p.victim = p.drawEvenly(c)
+	if p.victim == node.None {
+		return
+	}
+	c.Send(p.victim, p.status(c, steal, p.asked+1))
+	p.rest(c, timeout(c))
+	// A fast thief would starve on one answer for each round trip. Only the first is awaited.
+	for range min(mostVictims, int(c.Env.Victims*(c.Rate()-1))) {
+		c.Send(p.drawEvenly(c), p.status(c, steal, 0))
 	}
 }
 
@@ -40,15 +42,16 @@ func (p *peer) rest(c *context, wait node.Time) {
 
 // onSteal gives as many requests as should finish sooner with the thief.
 func (p *peer) onSteal(c *context, from node.Peer, m *message) {
-	rate, way := float64(m.rate), latency(c)
-	served := serviceClock(c, c.Now()+node.Cycles(way)) - serviceClock(c, c.Sent())
-	theirs := max(0, float64(m.work)/rate-served) + c.Env.Margin*way
-	n := ((p.work(c)+1)/c.Rate() - theirs - c.Env.Spare) / (1/c.Rate() + 1/rate)
-	n = min(n-roundoff, math.Ceil(c.Env.Window*rate), float64(c.Movable()))
+	rate, delay := float64(m.rate), latency(c)
+	served := serviceClock(c, c.Now()+node.Cycles(delay)) - serviceClock(c, c.Sent())
+	theirs := max(0, float64(m.work)/rate-served) + c.Env.Margin*delay
+	n := ((p.work(c)+1)/c.Rate() - theirs - c.Env.Gain) / (1/c.Rate() + 1/rate)
+	n = min(n-roundoff, math.Ceil(c.Env.Loot*rate), float64(c.Movable()))
 	c.GiveOldest(from, message{kind: loot, n: m.n}, max(0, int(n)))
 }
 
-// onLoot also takes the end of a wait. A fast peer, whose time is worth more, pauses for less.
+// onLoot handles the victim's answer, or the timer that ends a wait or a rest.
+// After a failure a fast peer, whose time is worth more, rests for less.
 func (p *peer) onLoot(c *context, from node.Peer, m *message) {
 	if m.n != p.asked || c.Env.scheme != stealing {
 		return
@@ -60,7 +63,7 @@ func (p *peer) onLoot(c *context, from node.Peer, m *message) {
 	p.victim, p.resting = node.None, false
 	// With no delay a timeout takes no time, so a peer that is cut off would ask without end.
 	if m.kind == loot && c.Received() == 0 || unanswered && c.RoundTrip() < node.Cycle/1000 {
-		p.rest(c, node.Cycles(c.Env.Pause/c.Rate()))
+		p.rest(c, node.Cycles(c.Env.Rest/c.Rate()))
 		return
 	}
 	p.asked++ // so that a duplicate, or the timer, is not taken for news

@@ -25,12 +25,12 @@ var (
 
 // tunables lists the constants that each scheme reads, the most telling first.
 var tunables = map[string]string{
-	"slots":           "Keep Window Spare Urgency Ahead Aversion Caution Recall Trust Pause Margin Spill Gather Gap",
-	"central":         "Keep Window Spare Urgency Ahead Aversion Caution Recall Pause Margin Gather",
+	"slots":           "Keep Window Spare Urgency Staleness Aversion Caution Recall Trust Tick Margin Spill Gather Gap",
+	"central":         "Keep Window Spare Urgency Staleness Aversion Caution Recall Tick Margin Gather",
 	"weighted-random": "Keep Bias Caution",
 	"two-choices":     "Keep Bias Margin Caution",
-	"idle-queue":      "Keep Ahead Bias Caution Margin Trust",
-	"stealing":        "Probes Keep Ahead Pause Bias Margin Window Spare Caution",
+	"idle-queue":      "Keep Idle Bias Caution Margin Trust",
+	"stealing":        "Victims Keep Idle Rest Bias Margin Loot Gain Caution",
 	"prequal":         "Keep Probes Bias Aging Reuse Expiry Margin Cold Caution",
 }
 
@@ -125,7 +125,8 @@ func (s *search) run() {
 		for name := range strings.FieldsSeq(tunables[strings.Fields(s.key)[0]]) {
 			factor := step
 			if !s.scale(name, factor) {
-				if factor = 1 / step; !s.scale(name, factor) {
+				factor = 1 / step
+				if !s.scale(name, factor) {
 					continue
 				}
 			}

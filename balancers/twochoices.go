@@ -22,11 +22,12 @@ type choice struct {
 
 func (p *peer) probeTwice(c *context, requests int) {
 	first := p.asked
-	for portion := portionOf(requests); requests > 0; requests -= portion {
+	for batch := batchSize(requests); requests > 0; requests -= batch {
 		p.asked++
-		ch := choice{number: p.asked, requests: min(portion, requests), finish: math.Inf(1)}
+		ch := choice{number: p.asked, requests: min(batch, requests), finish: math.Inf(1)}
 		for i, drawn := 0, -1; i < len(ch.awaited); i++ {
-			if drawn = p.draw(c, 0, drawn); drawn < 0 {
+			drawn = p.drawByWeight(c, 0, drawn)
+			if drawn < 0 {
 				break
 			}
 			ch.awaited[i] = p.entries[drawn].peer
@@ -59,7 +60,8 @@ func (p *peer) onProbeReply(c *context, from node.Peer, m *message) {
 	ch := &p.choices[i]
 	ch.awaited[slices.Index(ch.awaited[:], from)] = node.None
 	work := max(0, float64(m.work)) + float64(ch.requests)
-	if finish := work/float64(m.rate) + c.Env.Margin*latency(c); finish < ch.finish {
+	finish := work/float64(m.rate) + c.Env.Margin*latency(c)
+	if finish < ch.finish {
 		ch.best, ch.finish = from, finish
 	}
 	if ch.awaited == [2]node.Peer{} {

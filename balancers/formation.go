@@ -31,15 +31,16 @@ func (p *peer) greetContacts(c *context) {
 
 // meetNeighbour tells a random neighbour who the peer's hub is.
 func (p *peer) meetNeighbour(c *context) {
-	own, _ := links(c)
-	if len(own) == 0 || c.Env.scheme == central || !p.hasHub() {
+	neighbours := links(c)
+	if len(neighbours) == 0 || c.Env.scheme == central || !p.hasHub() {
 		return
 	}
 	// A superpeer's many leaves are mostly in its own star, and would hide the few links that lead out of it.
-	if outward := c.Env.neighbours.Superpeers(own); len(outward) > 0 {
-		own = outward
+	if outward := c.Env.neighbours.Superpeers(neighbours); len(outward) > 0 {
+		neighbours = outward
 	}
-	if to := own[c.Rand().IntN(len(own))].Peer; to != p.hub {
+	to := neighbours[c.Rand().IntN(len(neighbours))].Peer
+	if to != p.hub {
 		c.Send(to, message{kind: hello, n: uint32(c.Type()), other: p.hub, size: uint32(p.starSize())})
 	}
 }
@@ -65,8 +66,8 @@ func (p *peer) onHello(c *context, from node.Peer, m *message) {
 		if isSmall(c, int(m.size)) || len(p.star.partners) < partnersSought(c) {
 			p.star.greet(c, m.other)
 		}
-	case !m.answer:
-		m.answer = true // passed on once
+	case !m.forwarded:
+		m.forwarded = true
 		c.Send(p.hub, *m)
 	}
 }
@@ -78,18 +79,19 @@ func (s *star) greet(c *context, hub node.Peer) {
 	}
 }
 
-func (s *star) sendLevel(c *context, to node.Peer, got uint32, answer bool) {
+func (s *star) sendLevel(c *context, to node.Peer, got uint32, wantsAnswer bool) {
 	c.Send(to, message{
-		kind: level, work: float32(s.whole.work), rate: float32(s.whole.rate), n: got, steady: c.Env.wholeCycles,
-		size: uint32(len(s.members)), hubRate: float32(c.Rate()), other: s.heir(c), answer: answer,
+		kind: level, work: float32(s.total.work), rate: float32(s.total.rate), n: got, steady: c.Env.wholeCycles,
+		size: uint32(len(s.members)), hubRate: float32(c.Rate()), other: s.heir(c), wantsAnswer: wantsAnswer,
 	})
 }
 
+// onLevel merges two stars that fit into one, under the faster hub, and otherwise makes them partners.
 func (p *peer) onLevel(c *context, from node.Peer, m *message) {
-	s, own := p.star, float32(c.Rate())
+	s, rate := p.star, float32(c.Rate())
 	mine, theirs := len(s.members), int(m.size)
 	merges := mine+theirs <= c.Env.StarSize || isSmall(c, min(mine, theirs)) && c.Env.StarSize > 2
-	if merges && (m.hubRate > own || m.hubRate == own && from < c.Self()) {
+	if merges && (m.hubRate > rate || m.hubRate == rate && from < c.Self()) {
 		p.follow(c, from)
 		return
 	}
@@ -103,7 +105,7 @@ func (p *peer) onLevel(c *context, from node.Peer, m *message) {
 		partner.hear(c, m)
 		partner.heir, got = m.other, partner.got
 	}
-	if m.answer && (merges || partner != nil) {
+	if m.wantsAnswer && (merges || partner != nil) {
 		s.sendLevel(c, from, got, false)
 	}
 }
@@ -137,10 +139,9 @@ func (s *star) splitIfLarge(c *context) {
 	}
 	heir, kept := s.heir(c), s.members[:0]
 	for i, m := range s.members {
-		switch {
-		case m.peer == c.Self() || i%2 == 0 && m.peer != heir:
+		if m.peer == c.Self() || i%2 == 0 && m.peer != heir {
 			kept = append(kept, m)
-		default:
+		} else {
 			c.Send(m.peer, message{kind: redirect, other: heir})
 		}
 	}
@@ -159,8 +160,8 @@ func (p *peer) turnOfHub(c *context) {
 			s.replacePartner(c, m.peer, m.heir)
 		}
 	}
-	p.sumUp(c)
-	if c.Now()-s.toldAt >= levelPeriod*node.Cycle {
+	p.updateTotal(c)
+	if c.Now()-s.reportedAt >= levelPeriod*node.Cycle {
 		s.tellPartners(c)
 	}
 	if c.Env.Nearby {
@@ -170,7 +171,7 @@ func (p *peer) turnOfHub(c *context) {
 }
 
 func (s *star) tellPartners(c *context) {
-	s.told, s.toldAt = s.whole, c.Now()
+	s.reported, s.reportedAt = s.total, c.Now()
 	for i := range s.partners {
 		s.sendLevel(c, s.partners[i].peer, s.partners[i].got, false)
 	}

@@ -13,23 +13,24 @@ const (
 	reportPeriod = 10
 	// A member moves to a hub whose distance is less than this share of its own hub's.
 	nearerShare = 0.8
-	// mostMoves bounds a member's changes of hub in a cycle, so that redirections cannot go round for ever.
-	mostMoves = 4
+	// mostSwitches bounds a member's changes of hub in a cycle, so that redirections cannot go round for ever.
+	mostSwitches = 4
 )
 
-// following is a peer's memory of its hub, which may be itself.
-type following struct {
+// membership is a peer's memory of its hub, which may be itself.
+type membership struct {
 	hub, heir node.Peer
-	// lost is the hub that it has just given up on.
-	lost     node.Peer
-	distance node.Time // to the hub, or 0 until it has been heard
-	heardAt  node.Time
-	toldAt   node.Time
-	got      uint32 // the hub's count in its last deal
+	// lostHub is the hub that it has just given up on.
+	lostHub    node.Peer
+	distance   node.Time // to the hub, or 0 until it has been heard
+	heardAt    node.Time
+	reportedAt node.Time
+	got        uint32 // the hub's count in its last deal
 	// askedAt is just after it asked for a sign of life that has not come, or 0.
 	askedAt node.Time
-	doubts  bool
-	moves   uint8
+	// doubts is whether that sign is overdue.
+	doubts   bool
+	switches uint8 // of hub, in this cycle
 	// offered is whether its last report offered room, under join-idle-queue.
 	offered bool
 }
@@ -39,8 +40,9 @@ func (p *peer) isHub(c *context) bool { return p.hub == c.Self() }
 // hasHub is false while the hub is in doubt.
 func (p *peer) hasHub() bool { return p.hub != node.None && !p.doubts }
 
-func (p *peer) keepHub(c *context) {
-	p.moves = 0
+// maintainStar is a peer's turn, as a hub or a member.
+func (p *peer) maintainStar(c *context) {
+	p.switches = 0
 	if c.Env.scheme == central {
 		p.follow(c, c.Env.dispatchers[c.Type()])
 	} else if p.hub == node.None {
@@ -48,17 +50,18 @@ func (p *peer) keepHub(c *context) {
 	}
 	if p.isHub(c) {
 		p.turnOfHub(c)
-	} else if c.Now()-p.toldAt >= reportPeriod*node.Cycle || !c.Env.OnChange || p.doubts {
+	} else if c.Now()-p.reportedAt >= reportPeriod*node.Cycle || !c.Env.OnChange || p.doubts {
 		p.report(c, 0)
 	}
-	if isSmall(c, p.starSize()) || (c.Now().Cycle()+c.Self().Slot())%reportPeriod == 0 {
+	meetingDue := (c.Now().Cycle()+c.Self().Slot())%reportPeriod == 0
+	if meetingDue || isSmall(c, p.starSize()) {
 		p.meetNeighbour(c)
 	}
 }
 
 // follow changes hubs. The new one is offered all that the peer would not keep.
 func (p *peer) follow(c *context, hub node.Peer) {
-	if p.moves == mostMoves && c.Env.scheme != central {
+	if p.switches == mostSwitches && c.Env.scheme != central {
 		hub = c.Self()
 	}
 	if hub == p.hub {
@@ -68,7 +71,7 @@ func (p *peer) follow(c *context, hub node.Peer) {
 		p.star.disband(c, hub)
 		p.star = nil
 	}
-	p.following = following{hub: hub, lost: p.lost, moves: min(p.moves+1, mostMoves), heardAt: longAgo, toldAt: longAgo}
+	p.membership = membership{hub: hub, lostHub: p.lostHub, switches: min(p.switches+1, mostSwitches), heardAt: longAgo, reportedAt: longAgo}
 	if p.isHub(c) {
 		p.becomeHub(c)
 	}
@@ -76,14 +79,14 @@ func (p *peer) follow(c *context, hub node.Peer) {
 		p.unplaced = c.QueueLength()
 	}
 	p.place(c)
-	if p.toldAt == longAgo {
+	if p.reportedAt == longAgo {
 		p.report(c, 0)
 	}
 }
 
 const longAgo = -node.Never / 2
 
-// passOn is our first rule: a request that would not finish soon goes to the hub.
+// passOn is rule 1: a request that would not finish soon goes to the hub.
 func (p *peer) passOn(c *context, excess int) {
 	if p.isHub(c) {
 		p.dealSoon(c)
@@ -98,12 +101,12 @@ func (p *peer) report(c *context, requests int) {
 		return
 	}
 	m := p.status(c, report, p.got)
-	m.work, m.other = max(0, m.work-float32(requests)), p.lost
-	m.answer = p.askedAt == 0 && c.Now()-p.heardAt > node.Cycles(c.Env.Trust)
-	p.toldAt, p.offered = c.Now(), hasRoom(c, float64(m.work), c.Rate())
-	if m.answer {
+	m.work, m.other = max(0, m.work-float32(requests)), p.lostHub
+	m.wantsAnswer = p.askedAt == 0 && c.Now()-p.heardAt > node.Cycles(c.Env.Trust)
+	p.reportedAt, p.offered = c.Now(), hasRoom(c, float64(m.work), c.Rate())
+	if m.wantsAnswer {
 		p.askedAt = c.Now() + 1
-		c.After(patience(c, p.distance), message{kind: hubDue})
+		c.After(timeoutOver(c, p.distance), message{kind: hubDue})
 	}
 	if requests > 0 {
 		c.Give(p.hub, m, requests)
@@ -115,7 +118,7 @@ func (p *peer) report(c *context, requests int) {
 // onHubDue turns to a silent hub's heir, after one more try if the network may be at fault.
 func (p *peer) onHubDue(c *context) {
 	if p.askedAt != c.Sent()+1 {
-		return
+		return // that question has been answered
 	}
 	p.askedAt = 0
 	c.Env.neighbours.Doubt(&c.Host, p.hub)
@@ -126,7 +129,7 @@ func (p *peer) onHubDue(c *context) {
 	case c.Env.scheme == central:
 		p.doubts = true
 	default:
-		p.lost, p.hub = p.hub, node.None
+		p.lostHub, p.hub = p.hub, node.None
 		if p.heir == node.None {
 			p.greetContacts(c)
 			p.heir = c.Self()
@@ -155,7 +158,7 @@ func (p *peer) receiveAboutHubs(c *context, from node.Peer, m *message) {
 		p.report(c, 0)
 	case from != p.hub:
 	case m.kind == redirect:
-		p.askedAt, p.lost = 0, from // which tells an heir that it is one
+		p.askedAt, p.lostHub = 0, from // which tells an heir that it is one
 		p.follow(c, cmp.Or(m.other, c.Self()))
 	case m.kind == noted || m.kind == deal || m.kind == recall:
 		p.receiveFromHub(c, m)
@@ -164,7 +167,7 @@ func (p *peer) receiveAboutHubs(c *context, from node.Peer, m *message) {
 
 func (p *peer) receiveFromHub(c *context, m *message) {
 	p.heardAt, p.distance, p.heir = c.Now(), c.Now()-c.Sent(), m.other
-	p.askedAt, p.doubts, p.lost = 0, false, node.None
+	p.askedAt, p.doubts, p.lostHub = 0, false, node.None
 	switch m.kind {
 	case recall:
 		p.report(c, max(0, min(c.Movable(), int(p.work(c)-float64(m.work)))))
@@ -188,12 +191,12 @@ func (p *peer) onStrayReport(c *context, from node.Peer, m *message) {
 	if c.Env.scheme != central {
 		c.Send(from, message{kind: redirect, other: p.hub})
 	}
-	p.unplaced += c.Received() // until its next news, or requests could go round in no time
+	p.unplaced += c.Received() // placed with the next message, or they could go round in no time
 }
 
-// onInvite is the rule of locality: the invitation's own delay tells the hub's distance.
+// onInvite is rule 6, prefer a nearby hub: the invitation's own delay tells the hub's distance.
 func (p *peer) onInvite(c *context, from node.Peer) {
-	if float64(c.Now()-c.Sent()) < nearerShare*float64(p.distance) && p.moves < mostMoves {
+	if float64(c.Now()-c.Sent()) < nearerShare*float64(p.distance) && p.switches < mostSwitches {
 		c.Send(p.hub, message{kind: leave})
 		p.follow(c, from)
 	}
