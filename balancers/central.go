@@ -44,7 +44,7 @@ func (l *Layer) mostCentral(members []node.Peer, rate float64) (best node.Peer) 
 		tried++
 		total := node.Time(0)
 		for _, other := range members[:min(len(members), sample)] {
-			total += l.w.Delay(l.protocol, other, p)
+			total += l.w.Network().Delay(l.protocol, other, p, nil)
 		}
 		if total < least {
 			best, least = p, total

@@ -66,7 +66,7 @@ func loss(t *testing.T, key, settings string, seed int) float64 {
 		t.Fatal(err)
 	}
 	w := worldtest.Run(t, s)
-	messages := worldtest.Value(t, w, "balance_msgs") * float64(s.Peers) / (s.Load * float64(w.TotalCapacity()))
+	messages := worldtest.Value(t, w, "balance_msgs") * float64(s.Peers) / (s.Load * float64(w.Requests().Capacity()))
 	return math.Log(worldtest.Value(t, w, "response_mean")) + 0.15*math.Log(worldtest.Value(t, w, "response_p99")) +
 		0.015*math.Log(messages) + max(0, math.Log(messages/messageBudget))
 }

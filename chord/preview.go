@@ -36,7 +36,7 @@ func (r *Ring) preview(origin ref, key ID, recursive bool, elapsed node.Time) Tr
 			}
 			break
 		}
-		if !r.alive(next) || !r.w.Reaches(sender.peer, next.peer) || !recursive && !r.w.Reaches(next.peer, origin.peer) {
+		if !r.alive(next) || !r.w.Network().Reaches(sender.peer, next.peer) || !recursive && !r.w.Network().Reaches(next.peer, origin.peer) {
 			elapsed += attempts * r.env.attemptTimeout(r.roundTrip())
 			t.Steps, silent = append(t.Steps, Step{TimedOut, at.id(), next.id(), net.Millis(elapsed)}), append(silent, next)
 			if recursive || !r.settings.Reroute {

@@ -14,7 +14,7 @@ type users struct {
 
 func (r *Ring) startLookups() {
 	rand := r.users.rand
-	count := rand.Poisson(r.settings.Lookups * r.w.Load() * float64(len(r.w.Live())))
+	count := rand.Poisson(r.settings.Lookups * r.w.Requests().Load() * float64(len(r.w.Live())))
 	if r.live.count == 0 {
 		return
 	}

@@ -74,7 +74,7 @@ func (s *System) sized() *plan.System {
 
 // rate is a chain's true arrival rate now, which the controller never sees.
 func (s *System) rate(chain int) float64 {
-	return s.given.Chains[chain].Rate * s.surges[chain] * s.w.Load()
+	return s.given.Chains[chain].Rate * s.surges[chain] * s.w.Requests().Load()
 }
 
 // Step implements world.Protocol.

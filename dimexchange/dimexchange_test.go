@@ -34,7 +34,7 @@ func TestBalancersMeetTheSameArrivalsAndDeaths(t *testing.T) {
 		for _, protocols := range []string{"dimexchange", "myconet,dimexchange"} {
 			w := run(t, "protocols="+protocols, "dimexchange.scheme="+scheme, "workload.arrivals=poisson", "network.loss=0.1",
 				"churn.rate=0.2", "churn.redraw=true", "cycles=60", `events=[{at=20, do="kill", fraction=0.3}]`)
-			got := fmt.Sprint(worldtest.Value(t, w, "requests_arrived"), w.Live(), w.TotalCapacity())
+			got := fmt.Sprint(worldtest.Value(t, w, "requests_arrived"), w.Live(), w.Requests().Capacity())
 			if want == "" {
 				want = got
 			} else if got != want {
@@ -91,7 +91,7 @@ func TestLinkSwapClustersAndKeepsItsLinks(t *testing.T) {
 	w := worldtest.New(t, worldtest.Scenario(t, "protocols=dimexchange", "peers=300", "types=5"))
 	count := func() (same, all int) {
 		for _, p := range w.Live() {
-			for _, l := range w.Links(p) {
+			for _, l := range w.Overlay().Links(p) {
 				if all++; int(l.Type) == w.Type(p) {
 					same++
 				}

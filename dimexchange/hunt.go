@@ -53,7 +53,7 @@ func (*Settings) Claim(c *world.Config) hunt.Claim {
 // Recovered implements world.Recoverer: its own overlay, if it keeps one, is in
 // one piece and, once no more requests arrive, they all come to rest in a queue.
 func (b *Balancer) Recovered() error {
-	if moving := b.w.Requests().Moving(); moving > 0 && b.w.Load() == 0 {
+	if moving := b.w.Requests().Moving(); moving > 0 && b.w.Requests().Load() == 0 {
 		return fmt.Errorf("%d requests are still passed from peer to peer", moving)
 	}
 	if b.w.Overlay().Protocol() != "dimexchange" {

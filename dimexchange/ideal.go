@@ -6,7 +6,7 @@ func (b *Balancer) balanceCentrally() {
 	for kind := range b.w.Config().Types {
 		b.shares = b.shares[:0]
 		for _, p := range b.w.Members(kind) {
-			b.shares = append(b.shares, share{peer: p, capacity: b.w.Rate(p), length: b.w.QueueLength(p)})
+			b.shares = append(b.shares, share{peer: p, capacity: b.w.Rate(p), length: b.w.Requests().Length(p)})
 		}
 		if len(b.shares) == 0 {
 			continue

@@ -86,7 +86,7 @@ func (h *Hunt) inspect() error {
 	}
 	s := w.Settings()
 	for _, protocol := range s.Protocols {
-		if w.DefinesRecovery(protocol) {
+		if _, defines := w.Protocol(protocol).(world.Recoverer); defines {
 			h.recoverers = append(h.recoverers, protocol)
 		} else {
 			h.notes = append(h.notes, protocol+" does not define its recovery, so only its invariants are checked")

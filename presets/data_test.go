@@ -247,7 +247,7 @@ func TestPeersOfATraceComeBackAsTheyWere(t *testing.T) {
 		}
 		worldtest.Step(t, w, 1)
 	}
-	links := w.Links(w.PeerAt(1))
+	links := w.Overlay().Links(w.PeerAt(1))
 	open := !slices.ContainsFunc(links, func(l overlay.Link) bool { return !w.Overlay().Open(w.PeerAt(1), l) })
 	if w.Capacity(w.PeerAt(2)) != 300 || len(w.Live()) != 4 || len(links) != 2 || !open || worldtest.Value(t, w, "peers_departed") != 2 {
 		t.Errorf("%d peers, links %v", len(w.Live()), links)

@@ -12,7 +12,7 @@ import (
 // at load × demand × size, and finds volunteers if that is too few for a core.
 func (c *Cluster) adjustDemand() {
 	t := c.t
-	target := int(math.Round(t.w.Load() * t.settings.Demand * float64(t.settings.Size)))
+	target := int(math.Round(t.w.Requests().Load() * t.settings.Demand * float64(t.settings.Size)))
 	c.active = slices.DeleteFunc(c.active, func(p world.Peer) bool { return !t.w.Alive(p) })
 	wanting := 0
 	for _, p := range c.active {

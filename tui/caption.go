@@ -31,15 +31,26 @@ type newsProbe struct{}
 func (newsProbe) Capture(w *world.World) any {
 	n := &news{last: w.Last()}
 	n.last.Values = slices.Clone(n.last.Values)
-	if e, exists := w.Caption(); exists && w.Cycle() < e.At+captionCycles {
-		n.said = e.Text
-	}
+	n.said = latestText(w)
 	if past := w.PastEvents(); n.said == "" && len(past) > 0 {
 		if e := past[len(past)-1]; screen.Changes(e) && e.At <= w.Cycle() && w.Cycle() < e.At+reportCycles {
 			n.said = fmt.Sprintf("Before cycle %s: %s.", draw.Count(e.At), screen.Describe(e, w.Config().Peers))
 		}
 	}
 	return n
+}
+
+// latestText returns the text of a recent event, such as a say. An expectation's is only for its failure.
+func latestText(w *world.World) string {
+	for _, e := range slices.Backward(w.PastEvents()) {
+		if w.Cycle() >= e.At+captionCycles {
+			break
+		}
+		if e.Text != "" && !strings.HasPrefix(e.Do, "expect") {
+			return e.Text
+		}
+	}
+	return ""
 }
 
 func (m *Model) news() *news {

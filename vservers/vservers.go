@@ -88,7 +88,7 @@ func (b *Balancer) Step() {
 func (b *Balancer) rescale() {
 	b.arrivals = b.arrivalRate()
 	if capacity := b.w.TotalRate(); capacity > 0 {
-		b.perCapacity = float64(max(b.weight, 1)) / (b.w.Load() * capacity)
+		b.perCapacity = float64(max(b.weight, 1)) / (b.w.Requests().Load() * capacity)
 	}
 }
 
@@ -98,7 +98,7 @@ func (b *Balancer) Utilization(p world.Peer) float64 { return b.utilization(b.ho
 // Thresholds returns the utilizations below which a peer is underloaded and above
 // which it is overloaded. If they follow the load, peers' own differ a little from these.
 func (b *Balancer) Thresholds() (lower, upper float64) {
-	informed := &host{mean: float32(b.w.Load())}
+	informed := &host{mean: float32(b.w.Requests().Load())}
 	return b.lower(informed), b.upper(informed)
 }
 

@@ -113,7 +113,7 @@ func TestLoadIsTheUtilization(t *testing.T) {
 		for _, p := range w.Live() {
 			used += b.Utilization(p) * float64(w.Capacity(p))
 		}
-		if got := used / float64(w.TotalCapacity()); !(math.Abs(got-load) < 1e-9) {
+		if got := used / float64(w.Requests().Capacity()); !(math.Abs(got-load) < 1e-9) {
 			t.Errorf("utilization %g at load %g", got, load)
 		}
 	}

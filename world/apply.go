@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"peerscope/world/node"
 	"peerscope/world/overlay"
@@ -36,9 +35,6 @@ func (w *World) Do(e Event) error {
 // PastEvents returns the events applied so far, oldest first. The caller must not change them.
 func (w *World) PastEvents() []Event { return w.events[:w.nextEvent] }
 
-// Caption returns the latest past event that has a text to show, such as a say.
-func (w *World) Caption() (e Event, exists bool) { return w.caption, w.caption.Text != "" }
-
 func (w *World) applyDueEvents() {
 	for w.nextEvent < len(w.events) && w.events[w.nextEvent].At <= w.cycle+1 {
 		w.apply(w.events[w.nextEvent])
@@ -48,16 +44,13 @@ func (w *World) applyDueEvents() {
 
 func (w *World) apply(e Event) {
 	w.shape = nil
-	if e.Text != "" && !strings.HasPrefix(e.Do, "expect") {
-		w.caption = e
-	}
 	switch e.Do {
 	case "say":
 	case "expect", "expect-recovery":
 		w.expect(e)
 	case "recover":
 		for _, slot := range w.departedTargets(e) {
-			w.Recover(slot)
+			w.restart(slot)
 		}
 	case "kill", "leave":
 		w.remove(w.targets(e), e.Do == "leave")

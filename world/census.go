@@ -28,12 +28,6 @@ func (w *World) provideFixedLinks() {
 	}
 }
 
-// Overlay returns the view of the links between peers.
-func (w *World) Overlay() *overlay.View { return w.overlay }
-
-// Links returns a copy of the links that a peer holds.
-func (w *World) Links(p Peer) []overlay.Link { return w.overlay.Links(p) }
-
 func (w *World) overlayShape() *overlay.Census {
 	if w.shape == nil {
 		w.shape = new(w.overlay.Census(len(w.members)))

@@ -7,14 +7,14 @@ import (
 )
 
 type churn struct {
-	churnRand *Rand
-	// wear is the clock of lifetimes, in mean lifetimes. It runs faster when the
+	churnRand, sideRand *Rand
+	// lifeClock is the time in mean lifetimes. It runs faster when the
 	// rate rises, so a change reaches peers that are already alive.
-	wear     float64
-	expiries []float64
-	victims  []Peer
-	vacated  []traits
-	departed *Counter
+	lifeClock float64
+	expiries  []float64
+	victims   []Peer
+	vacated   []traits
+	departed  *Counter
 	// nextChange is the first row of the churn trace that has not been played.
 	nextChange int
 	// away marks the slots that are kept for peers whom the trace has taken down.
@@ -47,11 +47,11 @@ func (w *World) drawLifetime(p Peer) {
 	w.expiries = Grow(w.expiries, p)
 	switch c.Model {
 	case "pareto":
-		w.expiries[p.Slot()] = w.wear + w.churnRand.Pareto(1, c.Shape)
+		w.expiries[p.Slot()] = w.lifeClock + w.churnRand.Pareto(1, c.Shape)
 	case "weibull":
-		w.expiries[p.Slot()] = w.wear + w.weibullLifetime(c.Shape)
+		w.expiries[p.Slot()] = w.lifeClock + w.weibullLifetime(c.Shape)
 	default:
-		w.expiries[p.Slot()] = w.wear + w.churnRand.Exp(1)
+		w.expiries[p.Slot()] = w.lifeClock + w.churnRand.Exp(1)
 	}
 }
 
@@ -70,10 +70,10 @@ func (w *World) replaceExpired() {
 	c := &w.settings.Churn
 	// Deaths are rounded to the nearest cycle; rounding up would lengthen every life.
 	step := c.Rate / float64(c.Period)
-	w.wear += step
+	w.lifeClock += step
 	w.victims = w.victims[:0]
 	for slot, expiry := range w.expiries {
-		if expiry <= w.wear+step/2 && w.ids[slot]&deadBit == 0 {
+		if expiry <= w.lifeClock+step/2 && w.ids[slot]&deadBit == 0 {
 			w.victims = append(w.victims, w.ids[slot])
 		}
 	}

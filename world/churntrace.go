@@ -44,8 +44,9 @@ func (w *World) playTrace() {
 			continue
 		}
 		w.away[slot] = !up
-		if p := w.PeerAt(slot); up {
-			w.Recover(slot)
+		p := w.PeerAt(slot)
+		if up {
+			w.restart(slot)
 		} else if p != None {
 			w.remove([]Peer{p}, w.churnRand.Chance(w.settings.Churn.Graceful))
 		}

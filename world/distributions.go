@@ -2,12 +2,6 @@ package world
 
 import "peerscope/world/metric"
 
-// Distribution adds samples such as latencies, with the metrics NAME for their
-// mean, NAME_p50 and NAME_p99. It is for use while a protocol is built.
-func (w *World) Distribution(name, help string) *Distribution {
-	return w.metrics.Distribution(name, help)
-}
-
 // Samples returns the distributions, for the world's observers.
 func (w *World) Samples() Samples { return Samples{w} }
 

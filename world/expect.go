@@ -38,9 +38,6 @@ func (w *World) checkExpectable(e Event) error {
 	return nil
 }
 
-// DefinesRecovery reports whether a running protocol is a Recoverer.
-func (w *World) DefinesRecovery(protocol string) bool { return len(w.recoverers(protocol)) > 0 }
-
 // recoverers lists the running protocols that define their recovery: all, or the one with a name.
 func (w *World) recoverers(name string) []running {
 	return slices.DeleteFunc(slices.Clone(w.protocols), func(r running) bool {

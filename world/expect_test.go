@@ -36,8 +36,8 @@ func TestExpectIsJudgedAtTheEndOfItsCycle(t *testing.T) {
 	if count != 1 || first[0].String() != "cycle 3, seed 1: expect: peers_alive is 9, and should be at most 8 (too many)" {
 		t.Fatalf("got %v", first)
 	}
-	if caption, _ := w.Caption(); caption.Text != "one is gone" || worldtest.Value(t, w, "violations") != 1 {
-		t.Fatalf("the caption is %q, and the summary %v", caption.Text, w.Summary().Values)
+	if worldtest.Value(t, w, "violations") != 1 {
+		t.Fatalf("the summary is %v", w.Summary().Values)
 	}
 }
 

@@ -1,6 +1,8 @@
 package world
 
 import (
+	"slices"
+
 	"peerscope/world/node"
 )
 
@@ -10,110 +12,58 @@ const deadBit = Peer(1 << 31)
 // listing is a peer's place in live and in its type's members. While its slot is free, inLive is its place in free.
 type listing struct{ inLive, inType int32 }
 
-type population struct {
+// Population is who is alive, and what each peer was born with. It is for
+// observers, checkers and what is central, since a node knows only of itself.
+type Population struct {
 	ids      []Peer // by slot, with deadBit set while the slot is free
 	traits   []traits
 	listings []listing
 	free     []int32
 	live     []Peer
 	members  [][]Peer // by type
-
-	traitSource
-	sideRand  *Rand
-	liveGauge *Gauge
-	contacts  *Counter
+	contacts *Counter
 
 	order     []Peer
-	orderSeed uint64
-	orderedIn int // the cycle that order is for
+	orderSeed int64 // of this cycle
+	ordered   bool
 }
 
-func (w *World) initPopulation() {
-	c := w.settings
-	w.orderSeed = w.Stream("order").Uint64()
-	w.liveGauge = w.Gauge("peers_alive", "Live peers.")
-	w.contacts = w.Counter("contacts", "Uses of the bootstrap service, which names a random live peer and costs no message.")
-	w.members, w.sideRand = make([][]Peer, c.Types), w.Stream("sides")
-	w.initTraits()
-	w.ids, w.live = Table[Peer](c.Peers)[:0], Table[Peer](c.Peers)[:0]
-	w.traits, w.listings = Table[traits](c.Peers)[:0], Table[listing](c.Peers)[:0]
-	w.orderedIn = -1
-	for len(w.live) < c.Peers && !w.Interrupted() {
-		w.join(w.drawTraits())
-	}
-	w.startTrace()
+func (all *Population) reserve(peers, types int) {
+	all.members = make([][]Peer, types)
+	all.ids, all.live = Table[Peer](peers)[:0], Table[Peer](peers)[:0]
+	all.traits, all.listings = Table[traits](peers)[:0], Table[listing](peers)[:0]
 }
 
-func (w *World) join(t traits) {
-	p := w.occupy(w.takeSlot(), t)
-	w.network.Add(p)
-	if w.network.Partitioned() && len(w.live) > 1 {
-		// On the side of a random peer, so that churn keeps a partition's proportions.
-		w.network.PlaceBeside(p, w.otherThan(p, w.sideRand))
-	}
-	w.startPeer(p)
+func (all *Population) isFree(slot int) bool {
+	return slot >= 0 && slot < len(all.ids) && all.ids[slot]&deadBit != 0
 }
 
-// Recover restarts the peer that last had a slot, and returns its new name, or
-// None if the slot is not free. The peer keeps its type, its capacity and its
-// side of any cut. It remembers nothing, and references to its old name stay dead.
-// It is for the start of a cycle; between cycles, Do a recover event.
-func (w *World) Recover(slot int) Peer {
-	if slot < 0 || slot >= len(w.ids) || w.ids[slot]&deadBit == 0 {
-		return None
-	}
-	at := w.listings[slot].inLive
-	w.listings[swapOut(&w.free, at)].inLive = at
-	p := w.occupy(slot, w.traits[slot])
-	w.network.Restore(p)
-	w.startPeer(p)
+// addSlot returns a new slot, which is free.
+func (all *Population) addSlot() int {
+	all.ids, all.traits = append(all.ids, deadBit), append(all.traits, traits{})
+	all.listings = append(all.listings, listing{inLive: int32(len(all.free))})
+	all.free = append(all.free, int32(len(all.ids)-1))
+	return len(all.ids) - 1
+}
+
+// occupy puts a new peer into a free slot.
+func (all *Population) occupy(slot int, t traits) Peer {
+	at := all.listings[slot].inLive
+	all.listings[swapOut(&all.free, at)].inLive = at
+	p := node.NextPeer(slot, all.LastAt(slot))
+	all.ids[slot], all.traits[slot] = p, t
+	all.listings[slot] = listing{int32(len(all.live)), int32(len(all.members[t.kind]))}
+	all.live, all.members[t.kind] = append(all.live, p), append(all.members[t.kind], p)
 	return p
 }
 
-func (w *World) occupy(slot int, t traits) Peer {
-	p := node.NextPeer(slot, w.ids[slot]&^deadBit)
-	w.ids[slot], w.traits[slot] = p, t
-	w.listings[slot] = listing{int32(len(w.live)), int32(len(w.members[t.kind]))}
-	w.live, w.members[t.kind] = append(w.live, p), append(w.members[t.kind], p)
-	w.requests.Join(p)
-	return p
-}
-
-func (w *World) startPeer(p Peer) {
-	w.drawLifetime(p)
-	for _, r := range w.protocols {
-		if joiner, ok := r.protocol.(Joiner); ok {
-			joiner.Join(p)
-		}
-	}
-	w.network.Start(p)
-}
-
-func (w *World) takeSlot() int {
-	if last := len(w.free) - 1; last >= 0 && !w.isAway(int(w.free[last])) {
-		slot := w.free[last]
-		w.free = w.free[:last]
-		return int(slot)
-	}
-	w.ids, w.traits = append(w.ids, deadBit), append(w.traits, traits{})
-	w.listings = append(w.listings, listing{})
-	return len(w.ids) - 1
-}
-
-func (w *World) depart(p Peer, graceful bool) {
-	for _, r := range w.protocols {
-		if leaver, ok := r.protocol.(Leaver); ok {
-			leaver.Leave(p, graceful)
-		}
-	}
-	w.network.Remove(p, graceful)
-	w.requests.Leave(p, graceful)
+func (all *Population) vacate(p Peer) {
 	slot := p.Slot()
-	at := w.listings[slot]
-	w.listings[swapOut(&w.live, at.inLive).Slot()].inLive = at.inLive
-	w.listings[swapOut(&w.members[w.Type(p)], at.inType).Slot()].inType = at.inType
-	w.ids[slot] |= deadBit
-	w.listings[slot].inLive, w.free = int32(len(w.free)), append(w.free, int32(slot))
+	at := all.listings[slot]
+	all.listings[swapOut(&all.live, at.inLive).Slot()].inLive = at.inLive
+	all.listings[swapOut(&all.members[all.Type(p)], at.inType).Slot()].inType = at.inType
+	all.ids[slot] |= deadBit
+	all.listings[slot].inLive, all.free = int32(len(all.free)), append(all.free, int32(slot))
 }
 
 // swapOut removes an entry by moving the last one into its place, and returns the one moved.
@@ -125,52 +75,77 @@ func swapOut[T any](list *[]T, index int32) T {
 }
 
 // sample returns n different live peers.
-func (w *World) sample(r *Rand, n int) []Peer {
+func (all *Population) sample(r *Rand, n int) []Peer {
 	for i := range n {
-		j := i + r.IntN(len(w.live)-i)
-		w.live[i], w.live[j] = w.live[j], w.live[i]
-		w.listings[w.live[i].Slot()].inLive, w.listings[w.live[j].Slot()].inLive = int32(i), int32(j)
+		j := i + r.IntN(len(all.live)-i)
+		all.live[i], all.live[j] = all.live[j], all.live[i]
+		all.listings[all.live[i].Slot()].inLive, all.listings[all.live[j].Slot()].inLive = int32(i), int32(j)
 	}
-	w.victims = append(w.victims[:0], w.live[:n]...)
-	return w.victims
+	return slices.Clone(all.live[:n])
 }
 
-// Alive is for observers and checkers. A node can only notice silence.
-func (w *World) Alive(p Peer) bool { return p.Slot() < len(w.ids) && w.ids[p.Slot()] == p }
+// Alive reports whether a peer has neither crashed nor left.
+func (all *Population) Alive(p Peer) bool { return p.Slot() < len(all.ids) && all.ids[p.Slot()] == p }
 
 // Live returns the live peers. The caller must not change or keep the slice.
-func (w *World) Live() []Peer { return w.live }
+func (all *Population) Live() []Peer { return all.live }
 
 // Slots returns a number above every peer's slot so far.
-func (w *World) Slots() int { return len(w.ids) }
+func (all *Population) Slots() int { return len(all.ids) }
 
 // PeerAt returns the live peer in a slot, or None.
-func (w *World) PeerAt(slot int) Peer {
-	if slot < 0 || slot >= len(w.ids) || w.ids[slot]&deadBit != 0 {
+func (all *Population) PeerAt(slot int) Peer {
+	if slot < 0 || slot >= len(all.ids) || all.ids[slot]&deadBit != 0 {
 		return None
 	}
-	return w.ids[slot]
+	return all.ids[slot]
 }
 
 // LastAt returns the peer that has a slot or, if it is free, that had it last.
-func (w *World) LastAt(slot int) Peer { return w.ids[slot] &^ deadBit }
+func (all *Population) LastAt(slot int) Peer { return all.ids[slot] &^ deadBit }
 
 // Members returns the live peers of a type, under the same terms as Live.
-func (w *World) Members(kind int) []Peer { return w.members[kind] }
+func (all *Population) Members(kind int) []Peer { return all.members[kind] }
 
 // Contact returns a random live peer other than p, or None if there is none.
 // It stands for the bootstrap service that gives a newcomer its first contacts.
-func (w *World) Contact(p Peer, r *Rand) Peer {
-	w.contacts.Add(1)
-	return w.otherThan(p, r)
+func (all *Population) Contact(p Peer, r *Rand) Peer {
+	all.contacts.Add(1)
+	return all.otherThan(p, r)
 }
 
-func (w *World) otherThan(p Peer, r *Rand) Peer {
-	if len(w.live) < 2 {
+func (all *Population) otherThan(p Peer, r *Rand) Peer {
+	if len(all.live) < 2 {
 		return None
 	}
-	if other := w.live[r.IntN(len(w.live)-1)]; other != p {
+	if other := all.live[r.IntN(len(all.live)-1)]; other != p {
 		return other
 	}
-	return w.live[len(w.live)-1]
+	return all.live[len(all.live)-1]
 }
+
+// Order returns the live peers in this cycle's random order, under the same
+// terms as Live. It is for a Step that gives the peers their turns itself.
+func (all *Population) Order() []Peer {
+	if !all.ordered {
+		all.order, all.ordered = append(all.order[:0], all.live...), true
+		// The stream depends only on the cycle, so no protocol changes another's order.
+		Shuffle(NewRand(all.orderSeed, "order"), all.order)
+	}
+	return slices.Clip(all.order)
+}
+
+func (all *Population) nextOrder() { all.orderSeed, all.ordered = all.orderSeed+1, false }
+
+// Type returns a peer's service type, from 0.
+func (all *Population) Type(p Peer) int { return int(all.traits[p.Slot()].kind) }
+
+// Rate returns how many requests a peer serves in a cycle. It is its capacity
+// or, with a log that has costs, its capacity over their mean.
+func (all *Population) Rate(p Peer) float64 { return float64(all.traits[p.Slot()].rate) }
+
+// Capacity is Rate as a whole number, and at least 1.
+func (all *Population) Capacity(p Peer) int { return node.Whole(all.Rate(p)) }
+
+// Grade is a peer's capacity on a scale of 1 to 255. It is the capacity itself if all are whole numbers in that range.
+func (all *Population) Grade(p Peer) uint8 { return all.traits[p.Slot()].grade }

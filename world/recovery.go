@@ -2,6 +2,9 @@ package world
 
 import "fmt"
 
+// Paused reports whether a peer's nodes stand still, or did at the end of the last cycle. A checker should excuse it.
+func (w *World) Paused(p Peer) bool { return w.network.Paused(p) }
+
 // WholeOverlay says why a protocol's links are not one graph of live peers, or returns nil.
 // If clustered, the peers of each type must also be connected among themselves. It is for a Recoverer.
 func (w *World) WholeOverlay(protocol string, clustered bool) error {

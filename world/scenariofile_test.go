@@ -35,7 +35,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"[churn]\n\nrat = 0.1":     `s.toml:3: unknown key "churn.rat"; did you mean "churn.rate"?`,
 		"[chrun]\nrate = 0.1":      `s.toml:2: unknown key "chrun.rate"; did you mean "churn.rate"?`,
 		"[churn]\npeers = 5":       `s.toml:2: unknown key "churn.peers"; did you mean "peers"?`,
-		"peers = 1000000000000":    "s.toml:1: peers: 1000000000000 is out of range (1 to 4000000)",
+		"peers = 1000000000000":    "s.toml:1: peers: 1000000000000 is out of range (1 to 10000000)",
 		"peers = -1":               "out of range",
 		"peers = 2.5":              "must be a whole number",
 		"load = nan":               "load: must be a number",

@@ -19,8 +19,8 @@ func TestLoadFollowsTheRates(t *testing.T) {
 	} {
 		w := worldtest.New(t, worldtest.Scenario(t, "peers=20", "load=0.8", "traffic.rates=10,20,40,0", "traffic.period="+period))
 		for _, load := range want {
-			if w.Step(); math.Abs(w.Load()-load) > 1e-12 {
-				t.Errorf("period %s, cycle %d: load is %v, want %v", period, w.Cycle(), w.Load(), load)
+			if w.Step(); math.Abs(w.Requests().Load()-load) > 1e-12 {
+				t.Errorf("period %s, cycle %d: load is %v, want %v", period, w.Cycle(), w.Requests().Load(), load)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package world
 
 import (
-	"peerscope/world/node"
 	"slices"
 )
 
@@ -61,16 +60,3 @@ func (w *World) drawRow() (kind int, capacity float64) {
 	}
 	return list.Peer(w.populationRand.IntN(list.Len()))
 }
-
-// Type returns a peer's service type, from 0.
-func (w *World) Type(p Peer) int { return int(w.traits[p.Slot()].kind) }
-
-// Rate returns how many requests a peer serves in a cycle. It is its capacity
-// or, with a log that has costs, its capacity over their mean.
-func (w *World) Rate(p Peer) float64 { return float64(w.traits[p.Slot()].rate) }
-
-// Capacity is Rate as a whole number, and at least 1.
-func (w *World) Capacity(p Peer) int { return node.Whole(w.Rate(p)) }
-
-// Grade is a peer's capacity on a scale of 1 to 255. It is the capacity itself if all are whole numbers in that range.
-func (w *World) Grade(p Peer) uint8 { return w.traits[p.Slot()].grade }

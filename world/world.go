@@ -9,35 +9,35 @@ import (
 	"peerscope/internal/deepcopy"
 	"peerscope/world/metric"
 	"peerscope/world/node"
+	"peerscope/world/overlay"
 	"peerscope/world/requests"
 )
 
-// World is a running simulation.
+// World is a running simulation. Its other parts are Network, Requests and Overlay.
 type World struct {
+	Population
+	Meters
+
 	cycle     int
 	start     *Scenario `clone:"share"` // as given, without its events
 	settings  *Scenario // as set events have left them
 	events    []Event   `clone:"shallow"` // in order of time
 	nextEvent int
 	eventRand *Rand
-	caption   Event
 	expected  []expectation // those that are still open
 	protocols []running
 	onceBuilt []func() error  `clone:"drop"` // checks that need all the protocols
 	active    string          // the protocol being built or stepped
 	ctx       context.Context `clone:"drop"` // of the building or the cycle under way
 
-	population
+	traitSource
 	churn
 	census
-	network      *node.Network
-	traffic      []*trafficMeter
-	peakMessages *metric.Peak
-	requests     *requests.System
+	network  *node.Network
+	requests *requests.System
 
-	metrics        *metric.Set
 	observed       bool // the last row has its gauges
-	watched        bool
+	liveGauge      *Gauge
 	violations     []Violation
 	violationCount *Counter
 }
@@ -64,7 +64,7 @@ func NewContext(ctx context.Context, s *Scenario) (*World, error) {
 		// A world opens no file, so whoever may only edit settings can name none.
 		return nil, Invalid(key, "can only be given in a scenario file or on the command line")
 	}
-	w := &World{start: s, settings: s.Clone(), events: events, metrics: &metric.Set{}, ctx: ctx}
+	w := &World{start: s, settings: s.Clone(), events: events, Meters: Meters{metrics: &metric.Set{}}, ctx: ctx}
 	defer func() { w.ctx = nil }()
 	w.eventRand = w.Stream("events")
 	w.metrics.Building("world")
@@ -103,6 +103,7 @@ func (w *World) StepContext(ctx context.Context) error {
 	defer func() { w.ctx = nil }()
 	w.applyDueEvents()
 	w.cycle++
+	w.nextOrder()
 	w.stepChurn()
 	w.requests.Arrive(w.cycle)
 	for _, r := range w.protocols {
@@ -115,7 +116,7 @@ func (w *World) StepContext(ctx context.Context) error {
 	}
 	w.requests.Serve()
 	w.requests.CheckCargo(w.network)
-	w.countMessages()
+	w.countMessages(len(w.live), w.network.EndCycle())
 	for _, r := range w.protocols {
 		if measurer, ok := r.protocol.(Measurer); ok {
 			measurer.Measure()
@@ -152,21 +153,27 @@ func (w *World) Recorded() *Scenario {
 	return s.Clone()
 }
 
+// Network returns the clock and the network, to which a protocol adds its nodes.
+func (w *World) Network() *node.Network { return w.network }
+
+// Requests returns the workload, for observers and for balancers that are central.
+func (w *World) Requests() *requests.System { return w.requests }
+
+// Overlay returns the view of the links between peers.
+func (w *World) Overlay() *overlay.View { return w.overlay }
+
 // Stream returns a new random stream that depends only on the seed and the name.
 func (w *World) Stream(name string) *Rand { return NewRand(w.settings.Seed, name) }
 
-// Clone returns an independent world that will behave exactly as this one, and
-// its approximate size. It panics where TryClone returns an error.
+// Clone returns an independent world that will behave exactly as this one, and its
+// approximate size. It panics, naming the field, if a protocol's state is not plain data.
 func (w *World) Clone() (clone *World, bytes int) {
-	clone, bytes, err := w.TryClone()
+	clone, bytes, err := deepcopy.Checked(w)
 	if err != nil {
 		panic(err)
 	}
 	return clone, bytes
 }
-
-// TryClone is Clone, with an error that names the field if a protocol's state is not plain data.
-func (w *World) TryClone() (clone *World, bytes int, err error) { return deepcopy.Checked(w) }
 
 // Violation is a broken invariant.
 type Violation struct {

@@ -64,7 +64,7 @@ func TestBareWorldConforms(t *testing.T) {
 func TestCapacityLaws(t *testing.T) {
 	for law, mean := range map[string]float64{"power": 1.89, "uniform": 5.5, "equal": 10} {
 		w, _ := meddled(t, "peers=50000", "population.capacity="+law)
-		near(t, law, float64(w.TotalCapacity())/50000, mean, 0.04)
+		near(t, law, float64(w.Requests().Capacity())/50000, mean, 0.04)
 	}
 }
 
@@ -72,7 +72,7 @@ func TestArrivalsFollowLoad(t *testing.T) {
 	for _, setting := range []string{"workload.arrivals=burst", "workload.arrivals=poisson", "workload.type_skew=1", "workload.hot_share=0.5", "workload.period=100"} {
 		w, _ := meddled(t, "load=0.33", "types=50", setting)
 		worldtest.Step(t, w, 200)
-		near(t, setting, worldtest.Value(t, w, "requests_arrived")/float64(200*w.TotalCapacity()), 0.33, 0.003)
+		near(t, setting, worldtest.Value(t, w, "requests_arrived")/float64(200*w.Requests().Capacity()), 0.33, 0.003)
 	}
 }
 
@@ -81,7 +81,7 @@ func TestSkewConcentratesRequests(t *testing.T) {
 	onHot := 0
 	m.step = func() {
 		for _, p := range w.Members(0)[:10] {
-			onHot += w.QueueLength(p)
+			onHot += w.Requests().Length(p)
 		}
 	}
 	worldtest.Step(t, w, 1)
@@ -130,7 +130,7 @@ func TestACrashResendsOrDrops(t *testing.T) {
 			t.Errorf("%+v lost %v requests", c, lost)
 		}
 		for _, p := range w.Live() {
-			if queue := w.Queue(p); len(queue) > 0 && queue[len(queue)-1].Arrival != 1 {
+			if queue := w.Requests().Queue(p); len(queue) > 0 && queue[len(queue)-1].Arrival != 1 {
 				t.Fatalf("%+v: a request lost its arrival time: %v", c, queue)
 			}
 		}
@@ -165,15 +165,15 @@ func TestMovedRequestsKeepTheirAges(t *testing.T) {
 			count := map[int]int{}
 			for _, p := range w.Live() {
 				length := 0
-				for i, run := range w.Queue(p) {
-					if run.Count <= 0 || i > 0 && w.Queue(p)[i-1].Arrival >= run.Arrival {
-						r.Fatalf("disordered queue %v", w.Queue(p))
+				for i, run := range w.Requests().Queue(p) {
+					if run.Count <= 0 || i > 0 && w.Requests().Queue(p)[i-1].Arrival >= run.Arrival {
+						r.Fatalf("disordered queue %v", w.Requests().Queue(p))
 					}
 					count[run.Arrival] += run.Count
 					length += run.Count
 				}
-				if length != w.QueueLength(p) {
-					r.Fatalf("length %d, but runs of %d", w.QueueLength(p), length)
+				if length != w.Requests().Length(p) {
+					r.Fatalf("length %d, but runs of %d", w.Requests().Length(p), length)
 				}
 			}
 			return count
@@ -181,7 +181,7 @@ func TestMovedRequestsKeepTheirAges(t *testing.T) {
 		m.step = func() {
 			before, pick := ages(), rapid.SampledFrom(w.Live())
 			from := pick.Draw(r, "from")
-			w.MoveRequests(from, pick.Draw(r, "to"), rapid.IntRange(0, w.QueueLength(from)).Draw(r, "n"))
+			w.MoveRequests(from, pick.Draw(r, "to"), rapid.IntRange(0, w.Requests().Length(from)).Draw(r, "n"))
 			if after := ages(); fmt.Sprint(before) != fmt.Sprint(after) {
 				r.Fatalf("ages %v became %v", before, after)
 			}
@@ -248,7 +248,7 @@ func TestLastingOverloadKeepsQueuesShortAndAgesClose(t *testing.T) {
 	const cycles = 40_000
 	w, _ := meddled(t, "peers=1", "population.capacity=equal", "load=2", "workload.period=1")
 	worldtest.Step(t, w, cycles)
-	if runs := len(w.Queue(w.Live()[0])); runs > 2000 {
+	if runs := len(w.Requests().Queue(w.Live()[0])); runs > 2000 {
 		t.Errorf("%d runs in the queue", runs)
 	}
 	const exact = 0.75*cycles/2 + 1

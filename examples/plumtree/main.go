@@ -30,7 +30,7 @@ type settings struct {
 	Shuffle  int     `key:"shuffle" range:"0..1000000" live:"true" help:"Mean cycles until a peer gives up a neighbour, which heals partitions. At 0, never."`
 	Patience float64 `key:"patience" range:"0..20" live:"true" help:"Round trips that a peer waits for an announced broadcast before it asks for it."`
 	Rate     float64 `key:"rate" range:"0..100" live:"true" help:"Broadcasts per cycle, of 1,000 bytes each."`
-	Senders  int     `key:"senders" range:"1..4000000" live:"true" help:"Peers among which each broadcast's sender is drawn."`
+	Senders  int     `key:"senders" range:"1..10000000" live:"true" help:"Peers among which each broadcast's sender is drawn."`
 }
 
 type env struct {

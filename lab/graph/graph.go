@@ -90,7 +90,7 @@ func (g Graph) size(p world.Peer) float64 { return math.Sqrt(float64(g.World.Gra
 var nodeAttributes = []string{"type", "capacity", "queue", "role"}
 
 func (g Graph) attributes(p world.Peer) []any {
-	return []any{g.World.Type(p), strconv.FormatFloat(g.World.Rate(p), 'f', -1, 32), g.World.QueueLength(p), int(g.World.Overlay().Role(p))}
+	return []any{g.World.Type(p), strconv.FormatFloat(g.World.Rate(p), 'f', -1, 32), g.World.Requests().Length(p), int(g.World.Overlay().Role(p))}
 }
 
 // WriteDOT writes the graph for Graphviz, with superpeers as squares. It names no

@@ -102,7 +102,7 @@ type header struct {
 func headerOf(w *world.World) header {
 	c := w.Config()
 	_, violations := w.Violations()
-	return header{Glance{len(w.Live()), c.Load, c.Churn.Rate, c.Network.Loss, w.Load() / c.Load, w.Partitioned()}, violations}
+	return header{Glance{len(w.Live()), c.Load, c.Churn.Rate, c.Network.Loss, w.Requests().Load() / c.Load, w.Network().Partitioned()}, violations}
 }
 
 // captureNew answers viewers who have changed screen or selection since the last frame.

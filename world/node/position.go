@@ -35,7 +35,7 @@ type place struct{ x, y int64 }
 const placeBits = 16
 
 func placeOf(seed uint64, p Peer) place {
-	hi, lo := bits.Mul64((seed^uint64(p))*0x9e3779b97f4a7c15, seed^uint64(p)<<32^0xe7037ed1a0b428db)
+	hi, lo := bits.Mul64((seed^p.salt())*0x9e3779b97f4a7c15, seed^p.salt()<<32^0xe7037ed1a0b428db)
 	mixed := hi ^ lo
 	return place{int64(mixed >> (64 - placeBits)), int64(mixed >> 24 & (1<<placeBits - 1))}
 }

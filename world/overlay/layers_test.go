@@ -107,7 +107,7 @@ func TestChordAnswersAnotherLayerByMessages(t *testing.T) {
 		w := worldtest.Run(t, scenario(t, "protocols=finder cycles=10 chord.lookups=0 network.delay=50ms network.spread=0 chord.routing="+routing))
 		ring, _ := world.Find[*chord.Ring](w)
 		layer, _ := world.Find[*finders](w)
-		answers, leg, legs := layer.Env().answers, w.Delay("chord", w.PeerAt(0), w.PeerAt(1)), 0
+		answers, leg, legs := layer.Env().answers, w.Network().Delay("chord", w.PeerAt(0), w.PeerAt(1), nil), 0
 		for _, a := range answers {
 			if want := ring.Node(ring.Rank(chord.ID(a.key))).Peer; a.owner != want {
 				t.Fatalf("the owner of %x is %v, not %v", a.key, want, a.owner)

@@ -40,7 +40,7 @@ func (o *oracle) Central() bool { return o.Declared }
 
 func (o *oracle) Step() {
 	if live := o.w.Live(); len(live) > 1 {
-		o.w.MoveRequests(live[0], live[1], (o.w.QueueLength(live[0])+1)/2)
+		o.w.MoveRequests(live[0], live[1], (o.w.Requests().Length(live[0])+1)/2)
 	}
 }
 
@@ -95,7 +95,7 @@ func TestDroppedRequestsReturnToTheirSender(t *testing.T) {
 	const settings = "peers=20 types=1 cycles=200 load=0.05 workload.period=100 population.capacity=equal workload.hot_share=1 workload.hot_peers=0 "
 	w := run(t, settings+"protocols=giver network.loss=1 network.delay=0.1 cycles=5")
 	for _, p := range w.Live()[1:] {
-		if n := w.QueueLength(p); n > 0 {
+		if n := w.Requests().Length(p); n > 0 {
 			t.Errorf("%v has %d requests, though every message was lost", p, n)
 		}
 	}
@@ -132,7 +132,7 @@ func TestOnlyACentralProtocolConformsWithoutMessages(t *testing.T) {
 func TestBurstsSumTheTrafficCurve(t *testing.T) {
 	for _, period := range []int{4, 10, 25, 100} {
 		w := run(t, fmt.Sprint("protocols=[] peers=200 cycles=100 traffic.rates=0,1,1,1,1,1,1,1,1,1 traffic.period=", period))
-		got, want := worldtest.Value(t, w, "requests_arrived"), 0.9*0.7*100*float64(w.TotalCapacity())
+		got, want := worldtest.Value(t, w, "requests_arrived"), 0.9*0.7*100*float64(w.Requests().Capacity())
 		if math.Abs(got-want) > float64(w.Config().Types) {
 			t.Errorf("a curve of %d cycles brought %v requests, want %v", period, got, want)
 		}

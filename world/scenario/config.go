@@ -3,7 +3,7 @@ package scenario
 import "time"
 
 // MaxPeers is the largest population.
-const MaxPeers = 4_000_000
+const MaxPeers = 10_000_000
 
 // Config holds the world's own settings. Setting describes the tags.
 type Config struct {
@@ -12,7 +12,7 @@ type Config struct {
 	Seed      int64    `key:"seed" range:"0..9223372036854775807" help:"Decides every random choice."`
 	Cycles    int      `key:"cycles" range:"1..1000000000" help:"Length of a headless run. The UI runs until you stop it."`
 	CycleTime Duration `key:"cycle_time" help:"A cycle's simulated length, such as \"1s\" or \"100ms\"."`
-	Peers     int      `key:"peers" range:"1..4000000" help:"Peers at the start."`
+	Peers     int      `key:"peers" range:"1..10000000" help:"Peers at the start."`
 	Types     int      `key:"types" range:"1..65535" help:"Service types. Only a peer of a request's type can serve it."`
 	Load      float64  `key:"load" range:"0..10" live:"true" help:"Demand as a share of capacity: 0.7 is 70%."`
 	Protocols []string `key:"protocols" help:"The protocols that run, by package name."`

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"peerscope/internal/deepcopy"
 	"peerscope/world"
 )
 
@@ -88,7 +89,7 @@ func Conforms(t testing.TB, s *world.Scenario) {
 	w := New(t, s)
 	w.Watch()
 	for _, e := range disruptions {
-		clone, _, err := w.TryClone()
+		clone, _, err := deepcopy.Checked(w)
 		if err != nil {
 			t.Fatalf("at cycle %d: %v", w.Cycle(), err)
 		}

@@ -131,7 +131,7 @@ func sampleWaits(w *world.World, members []world.Peer) []float64 {
 	waits := make([]float64, min(len(members), sampledQueues))
 	for i := range waits {
 		p := members[i*len(members)/len(waits)]
-		waits[i] = float64(w.QueueLength(p)) / w.Rate(p)
+		waits[i] = float64(w.Requests().Length(p)) / w.Rate(p)
 	}
 	slices.SortFunc(waits, func(a, b float64) int { return cmp.Compare(b, a) })
 	return waits
@@ -209,7 +209,7 @@ func (g gatherer) cluster(root world.Peer, end int) {
 // ownLinks returns a node's open links to its own type.
 func (g gatherer) ownLinks(i int) []overlay.Link {
 	n := g.s.nodes[i]
-	return slices.DeleteFunc(slices.Clone(g.w.Links(n.peer)), func(l overlay.Link) bool { return int(l.Type) != n.kind || !g.w.Overlay().Open(n.peer, l) })
+	return slices.DeleteFunc(slices.Clone(g.w.Overlay().Links(n.peer)), func(l overlay.Link) bool { return int(l.Type) != n.kind || !g.w.Overlay().Open(n.peer, l) })
 }
 
 func (g gatherer) add(p world.Peer, end int) bool {
@@ -226,9 +226,9 @@ func (g gatherer) add(p world.Peer, end int) bool {
 func (g gatherer) connect() {
 	for i := range g.s.nodes {
 		n := &g.s.nodes[i]
-		for _, l := range g.w.Links(n.peer) {
+		for _, l := range g.w.Overlay().Links(n.peer) {
 			j, pictured := g.index[l.Peer]
-			if pictured && !g.w.Reaches(n.peer, l.Peer) && g.s.nodes[j].kind == n.kind && len(g.s.severed) < mostPeers/4 {
+			if pictured && !g.w.Network().Reaches(n.peer, l.Peer) && g.s.nodes[j].kind == n.kind && len(g.s.severed) < mostPeers/4 {
 				g.s.severed = append(g.s.severed, link{i, j})
 			}
 			if !pictured || !g.w.Overlay().Open(n.peer, l) {
@@ -245,13 +245,13 @@ func (g gatherer) connect() {
 }
 
 func describe(w *world.World, p world.Peer) node {
-	return node{peer: p, kind: w.Type(p), capacity: w.Rate(p), queued: w.QueueLength(p), role: w.Overlay().Role(p), parent: -1}
+	return node{peer: p, kind: w.Type(p), capacity: w.Rate(p), queued: w.Requests().Length(p), role: w.Overlay().Role(p), parent: -1}
 }
 
 func inspect(w *world.World, p world.Peer) *inspection {
-	links := w.Links(p)
+	links := w.Overlay().Links(p)
 	in := &inspection{node: describe(w, p), degree: len(links)}
-	if queue := w.Queue(p); len(queue) > 0 {
+	if queue := w.Requests().Queue(p); len(queue) > 0 {
 		in.oldestWait = w.Cycle() - queue[0].Arrival + 1
 	}
 	for _, l := range links[:min(len(links), mostLinks)] {

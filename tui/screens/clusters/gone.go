@@ -17,7 +17,7 @@ type gonePeer struct {
 func (g gatherer) findGone() {
 	places := map[world.Peer]int{}
 	for i, n := range g.s.nodes {
-		for _, l := range g.w.Links(n.peer) {
+		for _, l := range g.w.Overlay().Links(n.peer) {
 			kind := int(l.Type)
 			if g.w.Alive(l.Peer) || kind < g.s.firstKind || kind >= g.s.firstKind+g.s.kinds {
 				continue

@@ -16,7 +16,7 @@ func (g gatherer) connectOneWay(inspected world.Peer) {
 	var ends []int
 	for i, n := range g.s.nodes {
 		ends = ends[:0]
-		for _, l := range g.w.Links(n.peer) {
+		for _, l := range g.w.Overlay().Links(n.peer) {
 			if j, pictured := g.index[l.Peer]; pictured {
 				ends = append(ends, j)
 			}

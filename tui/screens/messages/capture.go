@@ -185,7 +185,7 @@ func inspect(w *world.World, l lane, log *trace.Log) inspection {
 		in.states = append(in.states, node.State{Protocol: "peer", Fields: []node.Field{
 			{Name: "type", Value: world.TypeName(w.Type(l.peer))},
 			{Name: "capacity", Value: draw.Number(w.Rate(l.peer))},
-			{Name: "requests queued", Value: strconv.Itoa(w.QueueLength(l.peer))},
+			{Name: "requests queued", Value: strconv.Itoa(w.Requests().Length(l.peer))},
 		}})
 	}
 	return in

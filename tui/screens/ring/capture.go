@@ -54,7 +54,7 @@ func glance(w *world.World) outline {
 	for i := range o.nodes {
 		o.nodes[i].Node = r.Node(i * r.Len() / len(o.nodes))
 	}
-	if w.Partitioned() {
+	if w.Network().Partitioned() {
 		o.findSides(w, r)
 	}
 	for i, mark := range o.past.Events {
@@ -66,7 +66,7 @@ func glance(w *world.World) outline {
 
 // findSides groups the nodes that can talk both ways. Beyond a few groups, the last takes the rest.
 func (o *outline) findSides(w *world.World, r *chord.Ring) {
-	talk := func(a, b world.Peer) bool { return w.Reaches(a, b) && w.Reaches(b, a) }
+	talk := func(a, b world.Peer) bool { return w.Network().Reaches(a, b) && w.Network().Reaches(b, a) }
 	var firsts []world.Peer
 	for i := range o.nodes {
 		n := &o.nodes[i]
@@ -176,7 +176,7 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 	r, _ := world.Find[*chord.Ring](w)
 	s := snapshot{
 		outline: glance(w), query: q, settings: *r.Settings(), hops: r.RecentHops(), log: log,
-		partitioned: w.Partitioned(), onePeer: 1 / float64(w.Config().Peers), places: map[world.Peer]chord.ID{},
+		partitioned: w.Network().Partitioned(), onePeer: 1 / float64(w.Config().Peers), places: map[world.Peer]chord.ID{},
 	}
 	if r.Len() == 0 {
 		return s

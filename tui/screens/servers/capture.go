@@ -50,7 +50,7 @@ func summarise(w *world.World) summary {
 	s := summary{settings: b.Settings(), peers: len(w.Live()), inFlight: len(b.Transfers())}
 	s.lower, s.upper = b.Thresholds()
 	s.p999, _ = w.Last().Get("vs_p999")
-	s.top = math.Ceil(max(2, 1.5*w.Load(), 1.2*s.upper))
+	s.top = math.Ceil(max(2, 1.5*w.Requests().Load(), 1.2*s.upper))
 	s.bins = make([]float64, histogramBins)
 	for _, p := range w.Live() {
 		utilization := b.Utilization(p)

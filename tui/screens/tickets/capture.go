@@ -94,7 +94,7 @@ func summarise(w *world.World, q query) summary {
 	return s
 }
 
-func talk(w *world.World, a, b world.Peer) bool { return w.Reaches(a, b) && w.Reaches(b, a) }
+func talk(w *world.World, a, b world.Peer) bool { return w.Network().Reaches(a, b) && w.Network().Reaches(b, a) }
 
 // noteFaults shows a crash or a cut at once, before the cycle in which anyone can notice it.
 func (s *summary) noteFaults(w *world.World, c *tickets.Cluster) {
@@ -145,7 +145,7 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 	t, c := find(w, q.cluster)
 	s := snapshot{
 		summary: summarise(w, q), query: q, log: log, settings: *t.Settings(), config: t.Config(),
-		partitioned: w.Partitioned(), past: screen.Recent(w, chartCycles),
+		partitioned: w.Network().Partitioned(), past: screen.Recent(w, chartCycles),
 	}
 	if r := c.RangeAt(min(q.ticket, len(c.Tickets)-1)); r != nil {
 		s.member = inspect(w, t, r)

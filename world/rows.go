@@ -4,29 +4,6 @@ import (
 	"strings"
 )
 
-// Counter adds a metric. Like Gauge, Mean and Quantile, it is for use while a protocol is built.
-func (w *World) Counter(name, help string) *Counter { return w.metrics.Counter(name, help) }
-
-// Gauge adds a metric.
-func (w *World) Gauge(name, help string) *Gauge { return w.metrics.Gauge(name, help) }
-
-// Mean adds a metric.
-func (w *World) Mean(name, help string) *Mean { return w.metrics.Mean(name, help) }
-
-// Quantile adds a metric, such as the median for q = 0.5.
-func (w *World) Quantile(name, help string, q float64) *Quantile {
-	return w.metrics.Quantile(name, help, q)
-}
-
-// Metrics lists what the world and its protocols measure. The caller must not change it.
-func (w *World) Metrics() []Metric { return w.metrics.Metrics() }
-
-// Watch makes the world keep a History from the next cycle on. It changes no result.
-func (w *World) Watch() { w.watched = true }
-
-// History returns a watched world's last rows, oldest first. The slice is valid until the next step.
-func (w *World) History() []Row { return w.metrics.History() }
-
 // Last returns the values of the last cycle. Those of the overlay's graph may be up to overlay.period cycles old.
 func (w *World) Last() Row {
 	w.observe()
