@@ -14,7 +14,7 @@ func Narrate(reply bool, from, to node.Peer, payload []uint64) (string, node.Wei
 	return fmt.Sprintf("%v gossips with %v, and names %d of the peers that it has heard of.", from, to, len(payload)), node.Background
 }
 
-func (m *message) Narrate(n node.Narration[Merger]) (string, node.Weight) {
+func (m *message) Narrate(n node.Narration[env]) (string, node.Weight) {
 	return Narrate(m.reply, n.From, n.To, n.Payload)
 }
 
@@ -27,6 +27,6 @@ func (c *Cache) Field(words []uint64) node.Field {
 	return node.Field{Name: "has heard of", Value: node.Names(peers)}
 }
 
-func (g *gossiper) Inspect(_ *Merger, words []uint64, _ bool) []node.Field {
+func (g *gossiper) Inspect(_ *env, words []uint64, _ bool) []node.Field {
 	return []node.Field{g.Field(words)}
 }

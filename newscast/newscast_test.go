@@ -23,13 +23,13 @@ const size = 20
 
 // caches observes Newscast alone.
 type caches struct {
-	*node.Layer[gossiper, message, Merger]
+	*node.Layer[gossiper, message, env]
 	w *world.World
 }
 
 func init() {
 	world.Register(world.Define("caches", "", struct{}{}, func(w *world.World, _ *struct{}) (world.Protocol, error) {
-		layer := node.Add[gossiper, message](w.Network(), &Merger{}, w.Traffic("topology_msgs", ""))
+		layer := node.Add[gossiper, message](w.Network(), &env{period: 1}, w.Traffic("topology_msgs", ""))
 		layer.Reserve(Words(size))
 		return &caches{layer, w}, nil
 	}), world.Define("reader", "", struct{}{}, func(w *world.World, _ *struct{}) (world.Protocol, error) {

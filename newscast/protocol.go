@@ -24,12 +24,12 @@ func (*Settings) Idle(_ *world.Config, idle world.Idle) {
 
 type protocol struct {
 	Sampler
-	nodes *node.Layer[gossiper, message, Merger]
+	nodes *node.Layer[gossiper, message, env]
 	w     *world.World
 }
 
 func build(w *world.World, s *Settings) (world.Protocol, error) {
-	nodes := addLayer(w.Network(), w.Traffic("topology_msgs", ""), s.Cache)
+	nodes := addLayer(w.Network(), w.Traffic("topology_msgs", ""), s.Cache, 1)
 	return &protocol{Sampler{nodes.Local()}, nodes, w}, nil
 }
 

@@ -13,14 +13,20 @@ type Sampler struct{ local node.Local[gossiper] }
 // Add puts Newscast on every peer, with caches of a size from 2 to MaxSize and
 // one exchange a cycle. Call it before adding the nodes that it serves.
 func Add(net *node.Network, traffic *node.Traffic, size int) Sampler {
-	return Sampler{addLayer(net, traffic, size).Local()}
+	return AddEvery(net, traffic, size, 1)
 }
 
-func addLayer(net *node.Network, traffic *node.Traffic, size int) *node.Layer[gossiper, message, Merger] {
+// AddEvery is Add with one exchange in each period, for a protocol that seldom draws a peer. With a
+// period above 1, a newcomer greets its first contacts one in each turn, and not all as it joins.
+func AddEvery(net *node.Network, traffic *node.Traffic, size, period int) Sampler {
+	return Sampler{addLayer(net, traffic, size, period).Local()}
+}
+
+func addLayer(net *node.Network, traffic *node.Traffic, size, period int) *node.Layer[gossiper, message, env] {
 	if size < 2 || size > MaxSize {
 		panic(fmt.Sprintf("newscast: a cache holds 2 to %d entries, not %d", MaxSize, size))
 	}
-	layer := node.Add[gossiper, message](net, &Merger{}, traffic)
+	layer := node.Add[gossiper, message](net, &env{period: uint8(period)}, traffic)
 	layer.Reserve(Words(size))
 	layer.AllowCores()
 	return layer
@@ -34,6 +40,15 @@ func Cost(c *scenario.Config, protocol string, size int) scenario.Cost {
 	return each.Times(peers).Plus(c.Messages(protocol, 2*peers, 12*size))
 }
 
+// CostEvery is what AddEvery adds with a period above 1. At the start, peers still gossip in every cycle.
+func CostEvery(c *scenario.Config, protocol string, size, period int) scenario.Cost {
+	peers := float64(c.Peers)
+	each := scenario.Cost{Bytes: float64(56 + 8*Words(size)), Nanoseconds: float64(10 * size)}
+	cost := each.Times(peers).Plus(c.Messages(protocol, 2*peers, 12*size))
+	cost.Nanoseconds /= float64(period)
+	return cost
+}
+
 // Entries returns the peer's cache, freshest first. The caller must not change or keep it.
 func (s Sampler) Entries(h *node.Host) []Entry { return s.local.On(h).Entries(s.local.Words(h)) }
 
@@ -45,11 +60,20 @@ func (s Sampler) Sample(h *node.Host) node.Peer {
 	return node.None
 }
 
-type gossiper struct{ Cache }
+type gossiper struct {
+	Cache
+	// With a period above 1: the first contacts that it has yet to greet, and the turns since its last exchange.
+	ungreeted, rested uint8
+}
+
+type env struct {
+	Merger
+	period uint8
+}
 
 type message struct{ reply bool }
 
-type context = node.Context[message, Merger]
+type context = node.Context[message, env]
 
 func (m *message) Describe(payload []uint64) (kind, detail string) { return Describe(m.reply, payload) }
 
@@ -64,21 +88,35 @@ func Describe(reply bool, payload []uint64) (kind, detail string) {
 
 func (g *gossiper) Start(c *context) {
 	contacts, n := g.Introductions(&c.Host)
+	if c.Env.period > 1 {
+		g.ungreeted, g.rested = uint8(n), uint8(c.Rand().IntN(int(c.Env.period)))
+		return
+	}
 	for _, contact := range contacts[:n] {
 		c.SendWith(contact, message{}, g.Ask(&c.Host, contact, 0))
 	}
 }
 
 func (g *gossiper) Turn(c *context) {
-	if partner := g.Partner(&c.Host); partner != node.None {
+	partner := node.None
+	switch {
+	case g.ungreeted > 0:
+		g.ungreeted--
+		partner = g.oldContacts[g.ungreeted]
+	case g.rested+1 < c.Env.period:
+		g.rested++
+	default:
+		partner, g.rested = g.Partner(&c.Host), 0
+	}
+	if partner != node.None {
 		c.SendWith(partner, message{}, g.Ask(&c.Host, partner, 0))
 	}
 }
 
 func (g *gossiper) Receive(c *context, from node.Peer, m *message) {
 	if m.reply {
-		g.Accept(&c.Host, c.Env, from)
+		g.Accept(&c.Host, &c.Env.Merger, from)
 	} else {
-		c.SendWith(from, message{reply: true}, g.Answer(&c.Host, c.Env, 0))
+		c.SendWith(from, message{reply: true}, g.Answer(&c.Host, &c.Env.Merger, 0))
 	}
 }

@@ -13,8 +13,8 @@ func (s *Settings) Cost(c *scenario.Config) scenario.Cost {
 	owners := min(tickets, peers, max(seekers, witnesses*float64(s.Clusters)))
 	// While a ring fills, about a tenth of its owners are announced in a cycle.
 	announcements := min(owners/10*peers/float64(s.Clusters), owners*announceCopies)
-	return newscast.Cost(c, name, s.cacheSize()).
-		Plus(scenario.Cost{Bytes: 90, Nanoseconds: 15}.Times(peers)).
+	return newscast.CostEvery(c, name, s.cacheSize(), gossipPeriod).
+		Plus(scenario.Cost{Bytes: 56, Nanoseconds: 10}.Times(peers)).
 		Plus(scenario.Cost{Bytes: processBytes, Nanoseconds: 300}.Times(seekers + owners)).
 		Plus(scenario.Cost{Bytes: 8 * TimelineCycles, Nanoseconds: 50}.Times(tickets)).
 		Plus(c.Messages(name, owners*(2*witnesses+1), messageBytes+recordBytes)).
@@ -23,7 +23,7 @@ func (s *Settings) Cost(c *scenario.Config) scenario.Cost {
 }
 
 func (s *Settings) applicationCost(c *scenario.Config, seekers, owners float64) scenario.Cost {
-	const postBytes, stateBytes = 32, 150
+	const postBytes, stateBytes = 32, 180
 	peers, clusters, roundTrip := float64(c.Peers), float64(s.Clusters), wholeCycles(c.RoundTrip(name))
 	switch s.Application {
 	case Gossip:

@@ -10,12 +10,25 @@ import (
 
 // This file is the observer's side of the applications.
 
+// application returns the one that runs now.
+func (t *Protocol) application() string {
+	if t.applications == nil {
+		return NoApplication
+	}
+	return t.applications.Env().running
+}
+
 // switchApplication starts the application afresh when its setting has changed.
 func (t *Protocol) switchApplication() {
-	e := t.applications.Env()
-	if e.running == t.settings.Application {
+	if t.application() == t.settings.Application {
 		return
 	}
+	if t.applications == nil {
+		t.w.Network().Building(name)
+		t.applications = node.Add[application, post](t.w.Network(),
+			&applicationEnv{settings: t.settings, metrics: t.metrics, groups: t.peers.Env().groups, peers: t.peers.Local(), ring: t.view}, t.applicationTraffic)
+	}
+	e := t.applications.Env()
 	e.running, e.since = t.settings.Application, t.w.Network().Now()
 	for _, c := range t.clusters {
 		c.gossiped, c.deliveries = [2][]cohort{}, deliveries{}
@@ -23,10 +36,10 @@ func (t *Protocol) switchApplication() {
 }
 
 func (t *Protocol) measureApplication() {
-	e := t.applications.Env()
-	if e.running == NoApplication {
+	if t.application() == NoApplication {
 		return
 	}
+	e := t.applications.Env()
 	for _, a := range e.outbox {
 		switch c := t.clusterOf(a.peer); {
 		case e.running == Gossip:

@@ -57,7 +57,7 @@ func (m *message) Describe(payload []uint64) (kind, detail string) {
 func describeRing(m *ring.Message) string {
 	switch m.Kind {
 	case ring.Beat:
-		return describeRecord(&m.Record) + when(!m.Healthy, ", unleased") + when(m.Leaving, ", leaving")
+		return describeRecord(&m.Record) + when(!m.Healthy, ", unleased") + when(m.Helpless, ", helpless") + when(m.Leaving, ", leaving")
 	case ring.Alive:
 		return fmt.Sprint("stored version ", m.Version)
 	case ring.Update:

@@ -113,3 +113,19 @@ func TestLeaversDoNotRelyOnEachOther(t *testing.T) {
 		}
 	}
 }
+
+// A member that woke from a pause once surrendered to a predecessor that had gone, and the two made up the ring.
+func TestAPauseAndADepartureDoNotStrandARingOfTwo(t *testing.T) {
+	for _, departure := range []string{"leave", "kill"} {
+		for after := 1; after <= 3; after++ {
+			w, c := started(t, forever, "peers=8", "network.delay=0", "load=0.5", "tickets.size=4", "tickets.k=1", "tickets.refound_after=0")
+			sleeper, other := c.Ranges()[0].Record.Member.Peer, c.Ranges()[1].Record.Member.Peer
+			worldtest.Do(t, w, world.Event{Do: "pause", Value: 7}.On(sleeper))
+			worldtest.Step(t, w, after)
+			worldtest.Do(t, w, world.Event{Do: departure}.On(other))
+			worldtest.Step(t, w, 100)
+			expect(t, w, "tickets_stranded", 0, 0)
+			expect(t, w, "tickets_owned", 2, 2)
+		}
+	}
+}

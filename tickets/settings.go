@@ -98,6 +98,10 @@ func (s *Settings) Idle(_ *world.Config, idle world.Idle) {
 	idle.If(s.Application != Causal, "tickets.application is not causal", "tickets.causal.deadline")
 }
 
+// gossipPeriod is the cycles between a peer's Newscast exchanges. Few peers ever draw from their cache, and
+// a cycle is only a heartbeat. With a longer period, entries would expire before a cache had filled.
+const gossipPeriod = 4
+
 // cacheSize grows with the clusters, because a peer can use only the entries of its own.
 func (s *Settings) cacheSize() int { return min(newscast.MaxSize, 10+4*s.Clusters) }
 

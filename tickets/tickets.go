@@ -24,12 +24,15 @@ var Spec = world.Define(name,
 
 // Protocol is every cluster of a world.
 type Protocol struct {
-	w            *world.World
-	settings     *Settings
-	peers        *node.Layer[peer, message, env]
-	applications *node.Layer[application, post, applicationEnv]
-	clusters     []*Cluster
-	accounts     []account // by slot
+	w        *world.World
+	settings *Settings
+	peers    *node.Layer[peer, message, env]
+	clusters []*Cluster
+	accounts []account // by slot
+
+	// applications is nil until one runs, so that a ring alone pays nothing for them.
+	applications       *node.Layer[application, post, applicationEnv]
+	applicationTraffic *node.Traffic
 
 	cycle   int      // the last one begun
 	view    ring.Env // for asking a node about its state
@@ -52,19 +55,17 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 	}
 	ringTraffic := w.Traffic("tickets_msgs", "Messages per peer per cycle that run the ticket rings.")
 	multicasts := w.Traffic("tickets_multicast_msgs", "Messages per peer per cycle that announce coordinators or refound a cluster.")
-	posts := w.Traffic("tickets_application_msgs", "Messages per peer per cycle of the ticket application; for gossip, of both epidemics.")
+	t.applicationTraffic = w.Traffic("tickets_application_msgs", "Messages per peer per cycle of the ticket application; for gossip, of both epidemics.")
 	sampling := w.Traffic("tickets_sampling_msgs", "Messages per peer per cycle of the Newscast from which the ticket peers draw random others.")
 
 	groups := &groups{clusters: s.Clusters, subscribers: make([]world.Peer, w.Slots())}
-	groups.sampler = newscast.Add(w.Network(), sampling, s.cacheSize())
+	groups.sampler = newscast.AddEvery(w.Network(), sampling, s.cacheSize(), gossipPeriod)
 	for _, p := range w.Live() {
 		groups.subscribe(p)
 	}
 	t.peers = node.Add[peer, message](w.Network(),
 		&env{settings: s, metrics: t.metrics, groups: groups, epochs: make([]uint32, s.Clusters), ring: t.view}, ringTraffic, multicasts)
 	t.peers.Classify(trafficClass)
-	t.applications = node.Add[application, post](w.Network(),
-		&applicationEnv{settings: s, metrics: t.metrics, groups: groups, peers: t.peers.Local(), ring: t.view, running: NoApplication}, posts)
 
 	for i := range s.Clusters {
 		t.clusters = append(t.clusters, newCluster(t, i))

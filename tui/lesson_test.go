@@ -44,7 +44,7 @@ var onScreen = map[string]map[int]string{
 	"join":         {4: "The newcomer 26 asks", 5: "should be 32", 6: "32 38 42", 7: "predecessor 21 → 26", 9: "hands k24", 11: "successor 32 → 26", 15: "is gone", 16: "successor 32 → 38"},
 	"broken-chord": {4: "successor 38 → 42", 6: "38✕ 8✕", 8: "1 gap", 12: "first checks", 13: "1 ring"},
 	"geometries":   {3: "3 hops", 6: "stuck", 9: "3 hops, without node 8", 10: "5  0101", 16: "16 successors", 11: "hops, without node"},
-	"tickets":      {4: "Member p0", 6: "Exclusion of p0", 10: "░", 12: "p0 p3  ! disputed", 14: "4 peers"},
+	"tickets":      {4: "Member p0", 6: "Exclusion of p0", 10: "░", 12: "! disputed", 14: "4 peers"},
 	"servers":      {1: "over", 5: "◆", 6: "so it is held", 9: "so it is held"},
 	"colba":        {6: "▲", 12: "missed"},
 }

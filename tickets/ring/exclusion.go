@@ -71,7 +71,7 @@ func (n *Node) watchSuccessor(e *Env) {
 	if n.Attempt.decisive(e) {
 		return
 	}
-	if leaving || silent {
+	if leaving || n.nextHelpless {
 		n.post(e, Release, next.Peer, next).Ballot = n.ballot
 	}
 	if silent {
@@ -210,12 +210,15 @@ func (n *Node) outstays(r *Record) bool {
 	return n.Role == Member && r.Member != n.Record.Member && n.yielded <= n.pardon && (!n.Leaving || n.Record.Ticket < r.Ticket)
 }
 
-// onRelease has the member fence itself, which needs no witness and no wait. It does so
-// to leave, or when it has had no lease for as long as witnesses would wait: they may be dead.
+// helpless reports whether the member has asked for a lease in vain for as long as its witnesses would
+// wait for it. They may be dead. It counts rounds and not time, since a member that wakes from a pause has
+// not asked at all, and a surrender to a predecessor that has gone in the meantime might never be pardoned.
+func (n *Node) helpless(e *Env) bool { return float64(n.unleasedRounds) >= e.promise(e.Lease) }
+
+// onRelease has a member that is leaving or helpless fence itself, which needs no witness and no wait.
 // A proposal counts as its record, because it could still commit.
 func (n *Node) onRelease(e *Env, m *Message) {
-	helpless := e.Now >= n.leasedAt+e.promise(e.Lease)
-	if n.Role != Member || m.Ballot <= n.pardon || !helpless && !n.leavesNow(e) {
+	if n.Role != Member || m.Ballot <= n.pardon || !n.helpless(e) && !n.leavesNow(e) {
 		return
 	}
 	n.yielded = max(n.yielded, m.Ballot)
@@ -231,7 +234,12 @@ func (n *Node) leavesNow(e *Env) bool {
 }
 
 // ShutDown is a graceful leave for a peer that cannot wait for an answer.
+// It withdraws an undecided attempt first, since nobody else may be left to pardon its successor.
 func (n *Node) ShutDown(e *Env) {
+	if n.Attempt.Active && !n.Attempt.Decided {
+		n.abandon(e)
+		n.update(e)
+	}
 	if n.Role == Member && n.L.All()[0] != n.Self {
 		n.post(e, Farewell, n.L.All()[0], n.Record.Member).Record = *n.newest()
 	}

@@ -165,7 +165,7 @@ func (n *Node) onReady(e *Env, m *Message) {
 // enter makes a joiner a member. Only a committed predecessor sends it an UPDATE.
 func (n *Node) enter(e *Env) {
 	n.Role, n.Record.Committed = Member, true
-	n.ballot, n.nextSince, n.leasedAt = firstBallot(n.Record.Version), e.Now, e.Now
+	n.ballot, n.nextSince = firstBallot(n.Record.Version), e.Now
 	n.renewLease(e)
 	e.note(Granted, n.Record.Member)
 }

@@ -68,12 +68,13 @@ func (n *Node) beat(e *Env) {
 	}
 	// Half a round early, so that a slow clock does not skip a round.
 	n.beatAt = e.Now + e.BeatEvery - 0.5
-	healthy, leaving := leased || n.Role == Joiner, n.mayLeave(e)
+	healthy, helpless, leaving := leased || n.Role == Joiner, n.helpless(e), n.mayLeave(e)
 	for i := range n.links {
 		m := n.post(e, Beat, n.links[i].seat.Peer, n.Record.Member)
 		// The lease runs from the question, not the answer, so a late ALIVE is worthless.
 		m.Stamp, m.Lease = e.Now+e.Lease, e.Lease
-		m.Record, m.Ballot, m.Healthy, m.Leaving = *n.newest(), n.pardon, healthy, leaving
+		m.Record, m.Ballot = *n.newest(), n.pardon
+		m.Healthy, m.Helpless, m.Leaving = healthy, helpless, leaving
 	}
 }
 
@@ -142,7 +143,7 @@ func (n *Node) commit(e *Env) {
 		return
 	}
 	if n.Proposal.Next != n.Record.Next {
-		n.nextSince = e.Now
+		n.nextSince, n.nextHelpless = e.Now, false
 	}
 	n.Record, n.Proposing, n.beatAt = n.Proposal, false, 0
 	n.Record.Committed = true

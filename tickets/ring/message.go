@@ -15,7 +15,7 @@ const (
 	Ready                // joiner to coordinator: my witnesses have my record
 	Exclude              // member to its successor's witnesses: fence it
 	Confirm              // witness to excluder: fenced, and this is its record
-	Release              // member to a successor that wants to leave, or has no lease: stop now
+	Release              // member to a successor that is leaving or helpless: stop now
 	Consent              // that successor's answer: stopped, and this is my record
 	Farewell             // member to predecessor: I am shutting down, and this is my record
 	Gone                 // to a member whose range has been taken over
@@ -38,18 +38,19 @@ type Message struct {
 
 // A Header is the part of a message that every kind has.
 type Header struct {
-	Kind    Kind
-	Healthy bool  // Beat: the sender is leased, or still joining
-	Leaving bool  // Beat, and the Alive that answers it; Consent
-	Stays   bool  // Alive: the witness is a member, and will not leave before Subject
-	Hops    uint8 // Ask
-	Epoch   uint32
-	Subject ID      // the member that the message is about; for Ask, the seeker
-	Seat    uint32  // Alive, Confirm: the witness's serial for Subject
-	Version uint32  // Alive: the version stored
-	Stamp   float64 // Beat, Alive: the member's clock. Ask: rounds waited
-	Lease   float64 // Beat: the length of lease that the member will count on
-	Ballot  Ballot  // the attempt; in Update and Beat, the highest one pardoned
+	Kind     Kind
+	Healthy  bool  // Beat: the sender is leased, or still joining
+	Helpless bool  // Beat: the sender has long asked for a lease in vain, and would surrender
+	Leaving  bool  // Beat, and the Alive that answers it; Consent
+	Stays    bool  // Alive: the witness is a member, and will not leave before Subject
+	Hops     uint8 // Ask
+	Epoch    uint32
+	Subject  ID      // the member that the message is about; for Ask, the seeker
+	Seat     uint32  // Alive, Confirm: the witness's serial for Subject
+	Version  uint32  // Alive: the version stored
+	Stamp    float64 // Beat, Alive: the member's clock. Ask: rounds waited
+	Lease    float64 // Beat: the length of lease that the member will count on
+	Ballot   Ballot  // the attempt; in Update and Beat, the highest one pardoned
 }
 
 // Event is a step worth telling an observer about.

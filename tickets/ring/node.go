@@ -40,7 +40,6 @@ type tenure struct {
 	Leaving   bool
 
 	leasedUntil float64
-	leasedAt    float64 // its last round with a lease
 	proposedAt  float64
 	spares      List[Peer] // stand-ins for witnesses that are late or lacking
 	recruitAt   float64
@@ -50,6 +49,9 @@ type tenure struct {
 	ballot      Ballot // its own latest attempt on its successor
 	trustUntil  float64
 	nextSince   float64
+	// unleasedRounds counts the rounds that it has played since it last had a lease. A pause adds none.
+	unleasedRounds int
+	nextHelpless   bool // its successor's latest beat said so
 	admission
 }
 
@@ -148,8 +150,10 @@ func (n *Node) Tick(e *Env) {
 		n.commit(e)
 		n.watchSuccessor(e)
 		if n.leased(e) {
-			n.leasedAt = e.Now
+			n.unleasedRounds = 0
 			n.proposeChange(e)
+		} else {
+			n.unleasedRounds++
 		}
 		n.serveRequest(e)
 		n.beat(e)

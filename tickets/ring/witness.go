@@ -78,6 +78,9 @@ func (n *Node) worth(e *Env, t *Entry) int {
 }
 
 func (n *Node) onBeat(e *Env, m *Message) {
+	if m.Subject == n.Record.Next {
+		n.nextHelpless = m.Helpless
+	}
 	entry := n.Entry(m.Subject)
 	news := entry == nil || m.Record.improves(&entry.Record)
 	if entry == nil {

@@ -24,7 +24,7 @@ func steps(n int) string { return strings.Repeat("n ", n) }
 func TestCrashIsToldStepByStep(t *testing.T) {
 	ui := open(t).Shows("Member p0", "witnesses ✓", "L p", "R p0 p")
 	ui.Press("K "+steps(5)).Shows("✕ gone", "p0 crashes", "is excluding p0: 0 confirmed, 3 needed")
-	ui.Press(steps(7)).Shows("3 confirmed, 3 needed", "from p0", "8 cycles")
+	ui.Press(steps(7)).Shows("3 confirmed, 3 needed", "from p0", "9 cycles")
 }
 
 func TestIsolatedMemberSuspendsItself(t *testing.T) {
