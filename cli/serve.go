@@ -47,7 +47,7 @@ func serveCommand() *cobra.Command {
 		}
 		announce(cmd.OutOrStdout(), config, server)
 		err = server.Serve(cmd.Context())
-		return failed(errors.Join(err, tui.Keep(cmd.ErrOrStderr(), server.Unsaved())))
+		return failed(errors.Join(err, tui.SaveUnasked(cmd.ErrOrStderr(), server.Unsaved())))
 	}
 	return cmd
 }

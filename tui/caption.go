@@ -20,21 +20,21 @@ const (
 	reportCycles = 15
 )
 
-// news is the snapshot that captions are made from, on every screen.
-type news struct {
-	said string // by the latest event with a text or, for a short while, of any other
+// caption is the snapshot that captions are made from, on every screen.
+type caption struct {
+	text string // by the latest event with a text or, for a short while, of any other
 	last world.Row
 }
 
-type newsProbe struct{}
+type captionProbe struct{}
 
-func (newsProbe) Capture(w *world.World) any {
-	n := &news{last: w.Last()}
+func (captionProbe) Capture(w *world.World) any {
+	n := &caption{last: w.Last()}
 	n.last.Values = slices.Clone(n.last.Values)
-	n.said = latestText(w)
-	if past := w.PastEvents(); n.said == "" && len(past) > 0 {
-		if e := past[len(past)-1]; screen.Changes(e) && e.At <= w.Cycle() && w.Cycle() < e.At+reportCycles {
-			n.said = fmt.Sprintf("Before cycle %s: %s.", draw.Count(e.At), screen.Describe(e, w.Config().Peers))
+	n.text = latestText(w)
+	if past := w.PastEvents(); n.text == "" && len(past) > 0 {
+		if e := past[len(past)-1]; screen.ChangesWorld(e) && e.At <= w.Cycle() && w.Cycle() < e.At+reportCycles {
+			n.text = fmt.Sprintf("Before cycle %s: %s.", draw.Count(e.At), screen.Describe(e, w.Config().Peers))
 		}
 	}
 	return n
@@ -53,15 +53,15 @@ func latestText(w *world.World) string {
 	return ""
 }
 
-func (m *Model) news() *news {
-	if n, ok := m.frame.Snapshots[live.Request{Probe: newsProbe{}}].(*news); ok {
+func (m *Model) caption() *caption {
+	if n, ok := m.frame.Snapshots[live.Request{Probe: captionProbe{}}].(*caption); ok {
 		return n
 	}
-	return &news{}
+	return &caption{}
 }
 
 // fill puts the metrics' present values into a caption.
-func (n *news) fill(text string) string {
+func (n *caption) fill(text string) string {
 	return lessons.Fill(text, func(metric string, percent bool) string {
 		value, _ := n.last.Get(metric)
 		if percent {
@@ -78,8 +78,8 @@ type cardLine struct {
 	choice int // counting from 1, if it offers one
 }
 
-// A choiceSpot is where a click gives an answer.
-type choiceSpot int
+// A choiceTarget is where a click gives an answer.
+type choiceTarget int
 
 const (
 	// cardWidth keeps lines short enough to read on a wide screen.
@@ -90,7 +90,7 @@ const (
 
 func (m *Model) cardLines(width int) []cardLine {
 	var lines []cardLine
-	p, scene, news := m.place, m.place.scene(), m.news()
+	p, scene, news := m.progress, m.progress.scene(), m.caption()
 	add := func(style draw.Style, text string) {
 		for _, line := range draw.Lines(news.fill(strings.TrimSpace(text)), min(width, cardWidth)) {
 			lines = append(lines, cardLine{text: line, style: style})
@@ -118,12 +118,12 @@ func (m *Model) cardLines(width int) []cardLine {
 }
 
 func (m *Model) drawCard(c draw.Canvas, lines []cardLine) {
-	p := m.place
+	p := m.progress
 	top := c.Row(0)
 	top.Shade(draw.Selected)
 	right := top.Right(0, draw.Muted, fmt.Sprintf(" %d of %d ", p.step+1, len(p.lesson.scenes)))
 	pen := top.Sub(0, 0, right, 1).At(1, 0).Put(draw.Accent|draw.Bold, cmp.Or(p.scene().Title, p.lesson.name))
-	text, style := m.verdict()
+	text, style := m.lessonVerdict()
 	pen.Put(draw.Plain, "  ").Rest().Right(0, style, text)
 	body := c.Below(1)
 	body.Shade(draw.Band)
@@ -145,19 +145,19 @@ func (m *Model) drawCard(c draw.Canvas, lines []cardLine) {
 			mark = "  "
 		}
 		body.At(0, y).Put(draw.Accent, mark).Put(style, line.text)
-		body.Row(y).Spot(choiceSpot(line.choice - 1))
+		body.Row(y).SetTarget(choiceTarget(line.choice - 1))
 	}
 }
 
-// verdict judges the step's expectations by the present, so that a learner who changes the run sees them turn.
-func (m *Model) verdict() (string, draw.Style) {
-	scene, last := m.place.scene(), m.news().last
+// lessonVerdict judges the step's expectations by the present, so that a learner who changes the run sees them turn.
+func (m *Model) lessonVerdict() (string, draw.Style) {
+	scene, last := m.progress.scene(), m.caption().last
 	switch {
 	case m.frame.Behind || !m.frame.Ready || m.frame.Target != m.frame.Cycle:
 		return "", draw.Plain
 	case m.frame.Running && last.Cycle < scene.To:
 		return "▶ until cycle " + draw.Count(scene.To) + " ", draw.Good
-	case last.Cycle < scene.To || m.place.asking():
+	case last.Cycle < scene.To || m.progress.asking():
 		return "", draw.Plain
 	}
 	if err := lessons.CheckMetrics(scene.Step, m.frame.Metrics); err != nil {

@@ -64,7 +64,7 @@ func (d *chooser) draw(c draw.Canvas) {
 		name, about = specs[d.protocol.Index].Name, specs[d.protocol.Index].About
 		protocols.Cursor, indent = &d.protocol, 0
 	}
-	inside := box(c, 140, max(len(list), len(specs))+5, "Start a new run", "")
+	inside := dialogBox(c, 140, max(len(list), len(specs))+5, "Start a new run", "")
 	lists, detail := withDetail(inside, 2, name)
 	detail.Wrap(draw.Plain, about)
 	columns := lists.Cols(draw.Flex(1), 2, 17)

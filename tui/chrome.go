@@ -32,17 +32,17 @@ func (m *Model) draw(c draw.Canvas) {
 	if c.H < 20 {
 		explanation = 1
 	}
-	if news := m.news(); news.said != "" {
-		about, style = m.renamed(news.fill(news.said)), draw.Plain|draw.Bold
+	if news := m.caption(); news.text != "" {
+		about, style = m.withScreenNames(news.fill(news.text)), draw.Plain|draw.Bold
 		explanation = max(explanation, min(lines(about), c.H/4))
 	}
-	said := m.renamed(m.message.text)
+	said := m.withScreenNames(m.message.text)
 	if m.prompt != nil {
 		said = m.prompt.refusal
 	}
 	var card []cardLine
 	explanation = max(explanation, min(lines(said), 3), 1)
-	if m.place.lesson != nil {
+	if m.progress.lesson != nil {
 		card = m.cardLines(c.W - 2)
 		explanation = min(1+max(len(card), min(cardRows, c.H/6)), c.H-5)
 	}
@@ -62,7 +62,7 @@ func (m *Model) draw(c draw.Canvas) {
 		over.draw(rows[2])
 		about = ""
 	}
-	if m.place.lesson != nil {
+	if m.progress.lesson != nil {
 		m.drawCard(rows[3], card)
 		// A message lies over the foot of the screen, so that the lesson's words stay.
 		height := min(lines(said), 3)
@@ -73,18 +73,18 @@ func (m *Model) draw(c draw.Canvas) {
 	m.drawFooter(rows[4].Inset(1, 0))
 }
 
-// An item is a few words of a line that drops its least important to fit.
-type item struct {
+// An barItem is a few words of a line that drops its least important to fit.
+type barItem struct {
 	importance    int
 	before, value string
 	style         draw.Style
 	after         string
 }
 
-func (it item) width() int { return draw.Width(it.before + it.value + it.after) }
+func (it barItem) width() int { return draw.Width(it.before + it.value + it.after) }
 
-// drawItems writes as many as fit. Spots holds, by an item's value, what a click on it finds.
-func drawItems(c draw.Canvas, gap int, items []item, spots map[string]any) {
+// drawBar writes as many as fit. Spots holds, by an item's value, what a click on it finds.
+func drawBar(c draw.Canvas, gap int, items []barItem, spots map[string]any) {
 	total := -gap
 	for _, it := range items {
 		total += it.width() + gap
@@ -101,18 +101,18 @@ func drawItems(c draw.Canvas, gap int, items []item, spots map[string]any) {
 	}
 	pen := c.At(0, 0)
 	for _, it := range items {
-		c.Sub(pen.X, 0, it.width(), 1).Spot(spots[it.value])
+		c.Sub(pen.X, 0, it.width(), 1).SetTarget(spots[it.value])
 		pen = pen.Put(draw.Muted, it.before).Put(it.style, it.value).Put(draw.Muted, it.after)
 		pen.X += gap
 	}
 }
 
-// glance describes the variant on show. For the first, a changed setting shows
+// vitals describes the variant on show. For the first, a changed setting shows
 // at once, even if a long cycle delays the change itself.
-func (m *Model) glance() live.Glance {
-	g, s := m.frame.Glances[min(m.variant, len(m.frame.Glances)-1)], m.frame.Settings
+func (m *Model) vitals() live.Vitals {
+	g, s := m.frame.Vitals[min(m.variant, len(m.frame.Vitals)-1)], m.frame.Settings
 	if !m.started {
-		g = live.Glance{Peers: s.Peers, Traffic: 1}
+		g = live.Vitals{Peers: s.Peers, Traffic: 1}
 	}
 	if m.variant == 0 {
 		g.Load, g.Churn, g.Loss = s.Load, s.Churn.Rate, s.Network.Loss
@@ -121,21 +121,21 @@ func (m *Model) glance() live.Glance {
 }
 
 func (m *Model) drawHeader(c draw.Canvas) {
-	f, g, roomy := m.frame, m.glance(), c.W >= 110
+	f, g, roomy := m.frame, m.vitals(), c.W >= 110
 	c.Shade(draw.Band)
 	name := f.Variants[m.variant].Name
 	if len(f.Variants) > 1 {
 		name = string(draw.Marker(m.variant)) + " " + name
 	}
-	checks := item{6, "checks ", "ok", draw.Good | draw.Bold, ""}
+	checks := barItem{6, "checks ", "ok", draw.Good | draw.Bold, ""}
 	if f.Violations > 0 {
-		checks = item{9, "", "✕ " + draw.Plural(f.Violations, "violation"), draw.Bad | draw.Bold, ""}
+		checks = barItem{9, "", "✕ " + draw.Plural(f.Violations, "violation"), draw.Bad | draw.Bold, ""}
 	}
-	load := item{7, "load ", draw.Percent(g.Load), draw.Bold, ""}
+	load := barItem{7, "load ", draw.Percent(g.Load), draw.Bold, ""}
 	if g.Traffic < 1 {
 		load.value, load.after = draw.Percent(g.Traffic*g.Load), " of "+load.value
 	}
-	churn := item{7, "churn ", draw.Percent(g.Churn), draw.Bold, ""}
+	churn := barItem{7, "churn ", draw.Percent(g.Churn), draw.Bold, ""}
 	data := &f.Variants[m.variant].Data
 	if data.Workload.Len() > 0 {
 		load.value, load.after = "by log", ""
@@ -143,72 +143,72 @@ func (m *Model) drawHeader(c draw.Canvas) {
 	if data.Churn.Len() > 0 && g.Churn == 0 {
 		churn.value = "by trace"
 	}
-	items := []item{
+	items := []barItem{
 		{1, "", " peerscope ", draw.Paper.On(draw.Accent) | draw.Bold, ""},
 		{3, "", fmt.Sprintf("%.28s", name), draw.Bold, ""},
 		{10, "", "cycle " + strconv.Itoa(f.Cycle), draw.Bold, m.elapsed()},
-		m.motion(roomy),
+		m.runState(roomy),
 		{4, "", draw.Count(g.Peers), draw.Bold, " peers"},
 		load,
 		churn,
 		checks,
 	}
 	if g.Loss > 0 {
-		items = append(items, item{5, "loss ", draw.Percent(g.Loss), draw.Warn | draw.Bold, ""})
+		items = append(items, barItem{5, "loss ", draw.Percent(g.Loss), draw.Warn | draw.Bold, ""})
 	}
 	if len(f.Notes) > 0 {
-		items = append(items, item{5, "", draw.Plural(len(f.Notes), "note"), draw.Warn | draw.Bold, " in ?"})
+		items = append(items, barItem{5, "", draw.Plural(len(f.Notes), "note"), draw.Warn | draw.Bold, " in ?"})
 	}
 	if g.Partitioned {
-		items = append(items, item{8, "", "partitioned", draw.Warn | draw.Bold, ""})
+		items = append(items, barItem{8, "", "partitioned", draw.Warn | draw.Bold, ""})
 	}
-	if m.viewer != m.home {
-		items = append(items, item{9, "", "private copy", draw.Info | draw.Bold, ""})
+	if m.viewer != m.shared {
+		items = append(items, barItem{9, "", "private copy", draw.Info | draw.Bold, ""})
 	} else if m.options.Role != "" {
-		if m.away {
-			items = append(items, item{9, "", "f follows", draw.Warn | draw.Bold, ""})
+		if m.strayed {
+			items = append(items, barItem{9, "", "f follows", draw.Warn | draw.Bold, ""})
 		}
-		items = append(items, item{9, "", m.options.Role, draw.Info | draw.Bold, ", " + draw.Plural(f.Viewers, "viewer")})
+		items = append(items, barItem{9, "", m.options.Role, draw.Info | draw.Bold, ", " + draw.Plural(f.Viewers, "viewer")})
 	}
-	items = append(items, m.asides()...)
+	items = append(items, m.wideItems()...)
 	gap := 2
 	if roomy {
 		gap = 3
 	}
-	drawItems(c, gap, items, nil)
+	drawBar(c, gap, items, nil)
 }
 
-func (m *Model) motion(roomy bool) item {
+func (m *Model) runState(roomy bool) barItem {
 	f := m.frame
 	switch {
 	case !f.Ready && f.Err == nil:
-		return item{9, "", "building", draw.Info | draw.Bold, ""}
+		return barItem{9, "", "building", draw.Info | draw.Bold, ""}
 	case f.Target != f.Cycle:
-		return item{9, "", "going to " + strconv.Itoa(f.Target), draw.Info | draw.Bold, ""}
+		return barItem{9, "", "going to " + strconv.Itoa(f.Target), draw.Info | draw.Bold, ""}
 	case !f.Running:
-		return item{9, "", "paused", draw.Warn | draw.Bold, ""}
+		return barItem{9, "", "paused", draw.Warn | draw.Bold, ""}
 	}
 	speed := speedText(f.Speed)
 	if f.Rate > 0 && (f.Speed == live.Unlimited || f.Rate < 0.8*f.Speed) {
 		speed = draw.Number(f.Rate) + "/s"
 	}
 	if roomy {
-		return item{9, "", "▶ running " + speed, draw.Good | draw.Bold, ""}
+		return barItem{9, "", "▶ running " + speed, draw.Good | draw.Bold, ""}
 	}
-	return item{9, "", "▶ " + speed, draw.Good | draw.Bold, ""}
+	return barItem{9, "", "▶ " + speed, draw.Good | draw.Bold, ""}
 }
 
-// asides are the header's items that only a wide terminal has room for.
-func (m *Model) asides() []item {
+// wideItems are the header's items that only a wide terminal has room for.
+func (m *Model) wideItems() []barItem {
 	f := m.frame
-	var items []item
+	var items []barItem
 	if behind := f.Furthest - f.Cycle; behind > 0 {
-		items = append(items, item{2, "", "◀ " + draw.Count(behind), draw.Info | draw.Bold, " back"})
+		items = append(items, barItem{2, "", "◀ " + draw.Count(behind), draw.Info | draw.Bold, " back"})
 	}
 	if f.Alarm.Metric != "" {
-		items = append(items, item{0, "pauses at ", f.Alarm.Metric + " " + draw.Number(f.Alarm.Level), draw.Plain, ""})
+		items = append(items, barItem{0, "pauses at ", f.Alarm.Metric + " " + draw.Number(f.Alarm.Level), draw.Plain, ""})
 	}
-	return append(items, item{0, "seed ", strconv.FormatInt(f.Settings.Seed, 10), draw.Plain, ""})
+	return append(items, barItem{0, "seed ", strconv.FormatInt(f.Settings.Seed, 10), draw.Plain, ""})
 }
 
 func (m *Model) drawTabs(c draw.Canvas) {
@@ -219,7 +219,7 @@ func (m *Model) drawTabs(c draw.Canvas) {
 	pen, roomy := c.At(0, 0), width+len(m.tabs) <= c.W
 	for i, t := range m.tabs {
 		number, name := strconv.Itoa(i+1), " "+t.info().Name
-		pen.Rest().Spot(keySpot(number))
+		pen.Rest().SetTarget(keyTarget(number))
 		if width > c.W && width-len(m.tabs) <= c.W {
 			name = name[1:]
 		} else if width > c.W && i != m.current {
@@ -241,7 +241,7 @@ func (m *Model) drawTabs(c draw.Canvas) {
 			pen.X++
 		}
 	}
-	pen.Rest().Spot(nil)
+	pen.Rest().SetTarget(nil)
 }
 
 func (m *Model) drawExplanation(c draw.Canvas, about string, style draw.Style) {
@@ -251,7 +251,7 @@ func (m *Model) drawExplanation(c draw.Canvas, about string, style draw.Style) {
 	case m.prompt != nil:
 		c.Text(0, c.H-1, draw.Muted, "enter accepts, esc cancels")
 	case m.message.text != "":
-		c.Wrap(m.message.style|draw.Bold, m.renamed(m.message.text))
+		c.Wrap(m.message.style|draw.Bold, m.withScreenNames(m.message.text))
 	default:
 		c.Wrap(style, about)
 	}
@@ -267,15 +267,15 @@ func (m *Model) drawFooter(c draw.Canvas) {
 		c.At(x, 0).Rest().Input(&p.input)
 		return
 	}
-	var items []item
+	var items []barItem
 	var before []screen.Key // which get a key first
 	spots := map[string]any{}
 	add := func(keys []screen.Key, style draw.Style, importance func(string) int) {
 		for _, key := range keys {
-			shadowed := slices.ContainsFunc(strings.Fields(key.Names), func(name string) bool { return takes(before, name) })
+			shadowed := slices.ContainsFunc(strings.Fields(key.Names), func(name string) bool { return hasKey(before, name) })
 			if key.Label != "" && !key.Off && !shadowed && (!key.Changes || !m.viewer.ReadOnly()) {
-				spots[keyText(key.Names)] = keySpot(key.Names[strings.LastIndexByte(key.Names, ' ')+1:])
-				items = append(items, item{importance(key.Names), "", keyText(key.Names), style, " " + key.Label})
+				spots[keyText(key.Names)] = keyTarget(key.Names[strings.LastIndexByte(key.Names, ' ')+1:])
+				items = append(items, barItem{importance(key.Names), "", keyText(key.Names), style, " " + key.Label})
 			}
 		}
 		before = append(before, keys...)
@@ -293,12 +293,12 @@ func (m *Model) drawFooter(c draw.Canvas) {
 		return key.Names == "b" && m.frame.Cycle == 0 || key.Names == "u" && !m.frame.Undoable
 	})
 	add(global, draw.Accent|draw.Bold, func(names string) int {
-		if names == "N B" && m.tracer() != m.tabs[m.current] {
+		if names == "N B" && m.tracingTab() != m.tabs[m.current] {
 			return 1 // this screen shows no messages
 		}
 		return footerImportance[names]
 	})
-	drawItems(c, 2, items, spots)
+	drawBar(c, 2, items, spots)
 }
 
 var keySymbols = map[string]string{"up": "↑", "down": "↓", "left": "←", "right": "→"}

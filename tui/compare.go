@@ -15,7 +15,7 @@ import (
 type compare struct {
 	m        *Model
 	cursor   draw.Cursor
-	variants []*record
+	variants []*measurements
 }
 
 func (*compare) info() screen.Info {
@@ -38,15 +38,15 @@ var metricWords = []screen.Word{
 func (t *compare) requests() []live.Request {
 	requests := make([]live.Request, len(t.m.frame.Variants))
 	for i := range requests {
-		requests[i] = live.Request{Probe: recordProbe{}, Variant: i}
+		requests[i] = live.Request{Probe: measurementsProbe{}, Variant: i}
 	}
 	return requests
 }
 
 func (t *compare) update() {
-	var variants []*record
+	var variants []*measurements
 	for _, request := range t.requests() {
-		if r, ok := t.m.frame.Snapshots[request].(*record); ok {
+		if r, ok := t.m.frame.Snapshots[request].(*measurements); ok {
 			variants = append(variants, r)
 		}
 	}
@@ -65,7 +65,7 @@ func (t *compare) metrics() []world.Metric {
 				continue
 			}
 			seen[metric.Name] = true
-			if slices.ContainsFunc(t.variants, func(o *record) bool { return !slices.Contains(o.summary.Metrics, metric) }) {
+			if slices.ContainsFunc(t.variants, func(o *measurements) bool { return !slices.Contains(o.summary.Metrics, metric) }) {
 				others = append(others, metric)
 			} else {
 				shared = append(shared, metric)
@@ -125,7 +125,7 @@ func (t *compare) drawDifferences(c draw.Canvas, metrics []world.Metric) {
 		for _, v := range t.variants[1:] {
 			value, _ := v.summary.Get(name)
 			cells = append(cells, draw.Cell{Paint: func(c draw.Canvas) {
-				c.Right(0, draw.Muted, change(first, value))
+				c.Right(0, draw.Muted, difference(first, value))
 				c.Sub(0, 0, c.W-changeWidth, 1).Right(0, draw.Bold, draw.Number(value))
 			}})
 		}
@@ -133,8 +133,8 @@ func (t *compare) drawDifferences(c draw.Canvas, metrics []world.Metric) {
 	}})
 }
 
-// change gives a value's difference from the first variant's in at most five cells.
-func change(first, value float64) string {
+// difference gives a value's difference from the first variant's in at most five cells.
+func difference(first, value float64) string {
 	ratio := value / first
 	switch {
 	case value == first:
@@ -172,8 +172,8 @@ func (t *compare) rivalKeys() []screen.Key {
 	return screen.Disabled(len(m.frame.Variants) == live.MaxVariants, screen.Changing(
 		screen.Key{Names: "enter", Label: "race", Help: "Race the usual balancers",
 			Off: len(m.frame.Variants) > 1 || m.frame.Settings.Workload.Arrivals == "none", Do: do(t.raceBalancers)},
-		screen.Key{Names: "a", Label: "add preset", Help: "Add a preset's protocols as a rival", Do: do(func() { m.toggle(newRivals(m)) })},
+		screen.Key{Names: "a", Label: "add preset", Help: "Add a preset's protocols as a rival", Do: do(func() { m.toggleDialog(newRivals(m)) })},
 		screen.Key{Names: "e", Label: "add setting", Help: "Add a rival with one setting changed",
-			Do: do(func() { m.toggle(&settings{m: m, forRival: true}) })},
+			Do: do(func() { m.toggleDialog(&settings{m: m, forRival: true}) })},
 	)...)
 }

@@ -15,8 +15,8 @@ type dialog interface {
 	keys() []screen.Key
 }
 
-// toggle opens a dialog, or closes it if one of its kind is open.
-func (m *Model) toggle(d dialog) {
+// toggleDialog opens a dialog, or closes it if one of its kind is open.
+func (m *Model) toggleDialog(d dialog) {
 	if reflect.TypeOf(m.dialog) == reflect.TypeOf(d) {
 		d = nil
 	}
@@ -32,8 +32,8 @@ func (m *Model) topDialog() dialog {
 
 func (m *Model) closeDialog() { m.dialog = nil }
 
-// box clears and frames the middle of c, and returns the inside, at most w by h.
-func box(c draw.Canvas, w, h int, title, note string) draw.Canvas {
+// dialogBox clears and frames the middle of c, and returns the inside, at most w by h.
+func dialogBox(c draw.Canvas, w, h int, title, note string) draw.Canvas {
 	margin := 0
 	if c.W >= w+6 && c.H >= h+4 {
 		margin = 1
@@ -73,7 +73,7 @@ var disruptionMenu = []struct {
 }
 
 func (d *disruptions) draw(c draw.Canvas) {
-	box(c, 60, len(disruptionMenu), "Disrupt", "").Table(draw.Table{
+	dialogBox(c, 60, len(disruptionMenu), "Disrupt", "").Table(draw.Table{
 		Columns: []draw.Column{{}, {Grow: true}}, Rows: len(disruptionMenu), Cursor: &d.cursor,
 		Row: func(i int) []draw.Cell {
 			return []draw.Cell{{Text: disruptionMenu[i].event.Do, Style: draw.Bold}, {Text: disruptionMenu[i].what, Style: draw.Muted}}

@@ -10,40 +10,40 @@ import (
 // unless the user did nothing with it.
 func (m *Model) toggleFork() {
 	switch {
-	case m.viewer == m.home && m.fork != nil:
-		m.turnTo(m.fork, "Back in your copy, as you left it. ctrl+f copies the class's run afresh.")
-	case m.viewer == m.home:
+	case m.viewer == m.shared && m.fork != nil:
+		m.switchViewer(m.fork, "Back in your copy, as you left it. ctrl+f copies the class's run afresh.")
+	case m.viewer == m.shared:
 		m.copyAfresh()
 	case m.fork.Session().Untouched():
-		m.turnTo(m.home, "Back with everyone.")
+		m.switchViewer(m.shared, "Back with everyone.")
 		m.closeFork()
 	default:
 		m.succeeded(m.fork.Run(false))
-		m.turnTo(m.home, "Back with everyone. F returns to your copy.")
+		m.switchViewer(m.shared, "Back with everyone. F returns to your copy.")
 	}
 }
 
 func (m *Model) copyAfresh() {
 	if m.fork != nil {
-		if m.succeeded(m.fork.CopyFrom(m.home.Session())) {
-			m.turnTo(m.fork, "This is a new copy. u goes back to the one before.")
+		if m.succeeded(m.fork.CopyFrom(m.shared.Session())) {
+			m.switchViewer(m.fork, "This is a new copy. u goes back to the one before.")
 		}
 		return
 	}
-	if session, err := m.home.Session().Fork(*m.options.Fork); m.succeeded(err) {
+	if session, err := m.shared.Session().Fork(*m.options.Fork); m.succeeded(err) {
 		m.fork = session.Join(false)
-		m.turnTo(m.fork, "This copy is yours alone: space runs it, and F goes back.")
+		m.switchViewer(m.fork, "This copy is yours alone: space runs it, and F goes back.")
 	}
 }
 
-func (m *Model) turnTo(viewer *live.Viewer, message string) {
+func (m *Model) switchViewer(viewer *live.Viewer, message string) {
 	if viewer != m.viewer {
 		m.viewer.Watch(nil, nil)
 		m.viewer, m.notices = viewer, viewer.Frame().Notices
-		m.later(m.awaitFrame())
+		m.addCommand(m.awaitFrame())
 		// Each run keeps its own place in a lesson, and whoever comes back follows the class.
-		m.place, m.otherPlace = m.otherPlace, m.place
-		m.away, m.stage = false, nil
+		m.progress, m.otherProgress = m.otherProgress, m.progress
+		m.strayed, m.presentation = false, nil
 	}
 	m.Say(message)
 }
@@ -52,11 +52,11 @@ func (m *Model) closeFork() {
 	if m.fork != nil {
 		m.fork.Session().Close()
 		delete(m.awaited, m.fork)
-		m.fork, m.viewer, m.otherPlace = nil, m.home, place{}
+		m.fork, m.viewer, m.otherProgress = nil, m.shared, lessonProgress{}
 	}
 }
 
-func (m *Model) explain(err error) string {
+func (m *Model) errorText(err error) string {
 	if errors.Is(err, live.ErrReadOnly) && m.options.Fork != nil {
 		return "Only a presenter can do that. Press F for a private copy to play with."
 	}

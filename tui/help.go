@@ -78,7 +78,7 @@ func (h *help) draw(c draw.Canvas) {
 	for _, text := range draw.Lines(info.About, width) {
 		own = append(own, helpLine{prose: text})
 	}
-	for _, group := range []keyGroup{glossary(info.Words), {"Keys of the lesson", h.m.placeKeys()}, {"Keys of this screen", h.m.withFind(current.keys())}} {
+	for _, group := range []keyGroup{glossary(info.Words), {"Keys of the lesson", h.m.progressKeys()}, {"Keys of this screen", h.m.withFind(current.keys())}} {
 		if len(group.keys) > 0 {
 			own = slices.Concat(own, []helpLine{{}}, helpLines(width, group))
 		}
@@ -93,7 +93,7 @@ func (h *help) draw(c draw.Canvas) {
 	if height > c.H-2 {
 		note = "↑↓ for more"
 	}
-	inside := box(c, len(columns)*(width+gap)-gap, height, "Help", note)
+	inside := dialogBox(c, len(columns)*(width+gap)-gap, height, "Help", note)
 	h.top = max(min(h.top, height-inside.H), 0)
 	for i, lines := range columns {
 		column := inside.Sub(i*(width+gap), -h.top, width, height)

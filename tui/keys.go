@@ -35,34 +35,34 @@ func keyName(key tea.KeyPressMsg) string {
 func (m *Model) press(name, text string) {
 	switch {
 	case name == "ctrl+c":
-		m.later(tea.Quit) // whoever runs the model keeps what is unsaved
+		m.addCommand(tea.Quit) // whoever runs the model keeps what is unsaved
 	case name == "ctrl+z":
 		m.suspend()
 	case m.quitting != nil:
 		m.dispatch(m.quitting.keys(), name)
 	case m.prompt != nil:
-		m.answer(name, text)
+		m.editPrompt(name, text)
 	default:
 		m.message.text = ""
-		_ = m.offer(name) || m.offer(aliases[name])
+		_ = m.handleKey(name) || m.handleKey(aliases[name])
 	}
 }
 
-// offer gives a key to the lesson, the screen or the whole interface, and reports whether one took it.
-func (m *Model) offer(name string) bool {
+// handleKey gives a key to the lesson, the screen or the whole interface, and reports whether one took it.
+func (m *Model) handleKey(name string) bool {
 	if m.dispatch(m.lessonKeys(), name) {
 		return true
 	}
-	if key, which, found := find(m.localKeys(), name); found {
-		m.useLocal(key, which)
+	if key, which, found := findKey(m.localKeys(), name); found {
+		m.useLocalKey(key, which)
 		return true
 	}
 	return m.dispatch(m.globalKeys(), name)
 }
 
-func (m *Model) useLocal(key screen.Key, which int) {
+func (m *Model) useLocalKey(key screen.Key, which int) {
 	if m.dialog == nil && !key.Changes {
-		m.lookElsewhere()
+		m.stopFollowing()
 	}
 	key.Do(m, which)
 }
@@ -72,18 +72,18 @@ func (m *Model) suspend() {
 		m.Say("There is no shell here to go back to. q quits, and u undoes.")
 		return
 	}
-	m.later(m.options.Suspend)
+	m.addCommand(m.options.Suspend)
 }
 
 func (m *Model) dispatch(keys []screen.Key, name string) bool {
-	key, which, found := find(keys, name)
+	key, which, found := findKey(keys, name)
 	if found {
 		key.Do(m, which)
 	}
 	return found
 }
 
-func find(keys []screen.Key, name string) (key screen.Key, which int, found bool) {
+func findKey(keys []screen.Key, name string) (key screen.Key, which int, found bool) {
 	for _, key := range keys {
 		if which := slices.Index(strings.Fields(key.Names), name); which >= 0 && !key.Off {
 			return key, which, true
@@ -92,8 +92,8 @@ func find(keys []screen.Key, name string) (key screen.Key, which int, found bool
 	return key, 0, false
 }
 
-func takes(keys []screen.Key, name string) bool {
-	_, _, found := find(keys, name)
+func hasKey(keys []screen.Key, name string) bool {
+	_, _, found := findKey(keys, name)
 	return found
 }
 
@@ -120,7 +120,7 @@ func (m *Model) timeKeys() []screen.Key {
 		label = "pause"
 	}
 	byMessage := ""
-	if m.tracer() == m.tabs[m.current] {
+	if m.tracingTab() == m.tabs[m.current] {
 		byMessage = "message"
 	}
 	step := func(cycles int) func(screen.UI, int) { return do(func() { m.succeeded(m.viewer.Step(cycles)) }) }
@@ -141,9 +141,9 @@ func (m *Model) worldKeys() []screen.Key {
 		{Names: "c C", Label: "churn", Help: "Less or more churn", Do: m.changeChurn},
 		{Names: "< >", Label: "load", Help: "Less or more load", Do: m.changeLoad},
 		{Names: "x", Label: "disrupt", Help: "Disrupt: replace half the peers", Do: do(m.disrupt)},
-		{Names: "X", Help: "Choose a disruption: crash, attack, partition, heal", Do: do(func() { m.toggle(&disruptions{m: m}) })},
-		{Names: "p", Label: "presets", Help: "Choose protocols and presets", Do: do(func() { m.toggle(newChooser(m)) })},
-		{Names: "o", Label: "settings", Help: "Change any setting", Do: do(func() { m.toggle(newSettings(m)) })},
+		{Names: "X", Help: "Choose a disruption: crash, attack, partition, heal", Do: do(func() { m.toggleDialog(&disruptions{m: m}) })},
+		{Names: "p", Label: "presets", Help: "Choose protocols and presets", Do: do(func() { m.toggleDialog(newChooser(m)) })},
+		{Names: "o", Label: "settings", Help: "Change any setting", Do: do(func() { m.toggleDialog(newSettings(m)) })},
 		{Names: "u", Label: "undo", Help: "Undo the last change, new start or rival", Do: do(func() { m.succeeded(m.viewer.Undo()) })},
 		{Names: "U", Help: "Redo what was undone", Do: do(func() { m.succeeded(m.viewer.Redo()) })},
 		{Names: "s", Label: "save", Help: "Save the run as a scenario file", Do: do(m.save)},
@@ -152,11 +152,11 @@ func (m *Model) worldKeys() []screen.Key {
 
 func (m *Model) viewKeys() []screen.Key {
 	show := func(i int) {
-		m.lookElsewhere()
+		m.stopFollowing()
 		m.current, m.dialog, m.zoom = (i+len(m.tabs))%len(m.tabs), nil, draw.Zoom{}
 	}
 	fork := "fork"
-	if m.viewer != m.home {
+	if m.viewer != m.shared {
 		fork = "rejoin"
 	}
 	return []screen.Key{
@@ -164,14 +164,14 @@ func (m *Model) viewKeys() []screen.Key {
 		{Names: "tab shift+tab", Help: "Next or previous screen", Do: func(_ screen.UI, which int) { show(m.current - screen.Sign(which)) }},
 		{Names: "z", Label: "zoom", Help: "Let one pane after another fill the screen", Off: m.dialog != nil || len(m.panes) < 2 && m.zoomed == 0, Do: do(m.zoomNext)},
 		{Names: "esc", Label: "all panes", Help: "Show all panes again", Off: m.zoomed == 0, Do: do(m.unzoom)},
-		{Names: "T", Label: "lessons", Help: "Take the tour or a lesson, or leave one", Do: do(func() { m.toggle(&lessonList{m: m}) })},
-		{Names: "f", Label: "follow", Help: "In a classroom, follow the presenter's screen again", Off: !m.away || m.viewer != m.home, Do: do(m.followAgain)},
+		{Names: "T", Label: "lessons", Help: "Take the tour or a lesson, or leave one", Do: do(func() { m.toggleDialog(&lessonList{m: m}) })},
+		{Names: "f", Label: "follow", Help: "In a classroom, follow the presenter's screen again", Off: !m.strayed || m.viewer != m.shared, Do: do(m.followAgain)},
 		{Names: "F", Label: fork, Help: "In a classroom, go to your private copy, or back", Off: m.options.Fork == nil, Do: do(m.toggleFork)},
 		{Names: "ctrl+f", Help: "Copy the class's run afresh", Off: m.options.Fork == nil, Do: do(m.copyAfresh)},
-		{Names: "ctrl+t", Help: "Swap light and dark colours", Do: do(m.look.swapLightAndDark)},
-		{Names: "ctrl+p", Help: "Draw plainly, without braille, or not", Do: do(func() { m.look.plain = !m.look.plain })},
+		{Names: "ctrl+t", Help: "Swap light and dark colours", Do: do(m.appearance.swapLightAndDark)},
+		{Names: "ctrl+p", Help: "Draw plainly, without braille, or not", Do: do(func() { m.appearance.plain = !m.appearance.plain })},
 		{Names: "ctrl+o", Help: "Turn the mouse off or on", Do: do(m.toggleMouse)},
-		{Names: "?", Label: "help", Help: "Explain the screen's words, and list the keys", Do: do(func() { m.toggle(&help{m: m}) })},
+		{Names: "?", Label: "help", Help: "Explain the screen's words, and list the keys", Do: do(func() { m.toggleDialog(&help{m: m}) })},
 		{Names: "q", Label: "quit", Help: "Quit, asking first if changes are unsaved", Do: do(m.quit)},
 	}
 }
@@ -230,7 +230,7 @@ func (m *Model) adjust(key string, from, to float64) {
 }
 
 func (m *Model) disrupt() {
-	if m.frame.Ready && m.glance().Peers == 0 {
+	if m.frame.Ready && m.vitals().Peers == 0 {
 		m.Say("Nobody is left to replace. X can add newcomers.")
 		return
 	}

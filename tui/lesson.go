@@ -27,7 +27,7 @@ func NewLesson(s *world.Scenario) (*Lesson, error) {
 	if err != nil || len(scenes) == 0 {
 		return nil, err
 	}
-	tabs := standIn(scenes[0]).tabs
+	tabs := modelWithoutSession(scenes[0]).tabs
 	for i, scene := range scenes {
 		if _, err := findScreen(tabs, scene.Screen); err != nil {
 			return nil, scenario.StepError(i, err)
@@ -36,8 +36,8 @@ func NewLesson(s *world.Scenario) (*Lesson, error) {
 	return &Lesson{s.Name, s.About, scenes}, nil
 }
 
-// standIn is a model with no session, which knows a scene's screens.
-func standIn(scene scenario.Scene) *Model {
+// modelWithoutSession is a model with no session, which knows a scene's screens.
+func modelWithoutSession(scene scenario.Scene) *Model {
 	m := &Model{}
 	m.frame.Variants = scene.Variants
 	m.tabs = newTabs(m, screens.All())
@@ -46,7 +46,7 @@ func standIn(scene scenario.Scene) *Model {
 
 // CheckScene says why a scene's screen could not be shown as it asks, on a world.
 func CheckScene(scene scenario.Scene, w *world.World) error {
-	m := standIn(scene)
+	m := modelWithoutSession(scene)
 	i, err := findScreen(m.tabs, scene.Screen)
 	if err != nil {
 		return err
@@ -82,17 +82,17 @@ func checkZoom(shown tab, title string) error {
 	return fmt.Errorf("zoom: no pane has %q in its title; the %s screen has %s", title, shown.info().Name, strings.Join(titles, "; "))
 }
 
-// A place is how far someone has got in a lesson. The zero value is outside any.
-type place struct {
+// A lessonProgress is how far someone has got in a lesson. The zero value is outside any.
+type lessonProgress struct {
 	lesson   *Lesson
 	step     int
 	choice   int // under the cursor, or the one given
 	revealed bool
 }
 
-func (p place) scene() *scenario.Scene { return &p.lesson.scenes[p.step] }
+func (p lessonProgress) scene() *scenario.Scene { return &p.lesson.scenes[p.step] }
 
-func (p place) asking() bool { return p.scene().Ask != "" && !p.revealed }
+func (p lessonProgress) asking() bool { return p.scene().Ask != "" && !p.revealed }
 
 // startLesson opens a lesson. Someone who may only watch gets it in a private copy.
 func (m *Model) startLesson(lesson *Lesson) {
@@ -106,8 +106,8 @@ func (m *Model) startLesson(lesson *Lesson) {
 }
 
 func (m *Model) leaveLesson() {
-	if m.place.lesson != nil {
-		m.place, m.messagesDue = place{}, 0
+	if m.progress.lesson != nil {
+		m.progress, m.messagesToStep = lessonProgress{}, 0
 		m.succeeded(m.viewer.SetAlarm(live.Alarm{OnViolation: true}))
 	}
 }
@@ -115,29 +115,29 @@ func (m *Model) leaveLesson() {
 // showStep puts the world where the lesson has it, whatever the learner did meanwhile, so that the words stay true.
 func (m *Model) showStep(lesson *Lesson, step int, withView bool) {
 	scene := &lesson.scenes[step]
-	if !m.succeeded(m.viewer.Visit("the lesson's step", scene.Variants, scene.Changes, scene.From)) {
+	if !m.succeeded(m.viewer.ShowScene("the lesson's step", scene.Variants, scene.Changes, scene.From)) {
 		return
 	}
-	m.place, m.message.text = place{lesson: lesson, step: step}, ""
+	m.progress, m.message.text = lessonProgress{lesson: lesson, step: step}, ""
 	m.succeeded(cmp.Or(m.viewer.SetSpeed(scene.Speed), m.viewer.RunUntil(scene.To)))
-	m.frame, m.messagesDue = m.viewer.Frame(), scene.Messages
+	m.frame, m.messagesToStep = m.viewer.Frame(), scene.Messages
 	if withView {
-		m.lookAt(view{screen: scene.Screen, selection: scene.Selection, zoom: scene.Zoom})
+		m.applyView(view{screen: scene.Screen, selection: scene.Selection, zoom: scene.Zoom})
 	}
 }
 
-// stepDueMessages waits for the selection, which decides what messages the screen shows.
-func (m *Model) stepDueMessages() {
-	if due := m.messagesDue; due > 0 && m.wanted == nil {
-		m.messagesDue = 0
-		m.succeeded(m.viewer.StepMessage(m.tracer().request(), due))
+// stepLessonMessages waits for the selection, which decides what messages the screen shows.
+func (m *Model) stepLessonMessages() {
+	if due := m.messagesToStep; due > 0 && m.pendingSelection == nil {
+		m.messagesToStep = 0
+		m.succeeded(m.viewer.StepMessage(m.tracingTab().request(), due))
 		m.frame = m.viewer.Frame()
 	}
 }
 
-// goOn leaves a step by a key. If the lesson waited for it and does nothing in its place, it does its usual job.
-func (m *Model) goOn(key string) {
-	p := m.place
+// nextStep leaves a step by a key. If the lesson waited for it and does nothing in its place, it does its usual job.
+func (m *Model) nextStep(key string) {
+	p := m.progress
 	if p.step == len(p.lesson.scenes)-1 {
 		m.finishLesson()
 		return
@@ -150,7 +150,7 @@ func (m *Model) goOn(key string) {
 }
 
 func (m *Model) finishLesson() {
-	right, name := 0, m.place.lesson.name
+	right, name := 0, m.progress.lesson.name
 	for _, wasRight := range m.answers {
 		if wasRight {
 			right++
@@ -168,7 +168,7 @@ func (m *Model) finishLesson() {
 }
 
 func (m *Model) reveal() {
-	p := &m.place
+	p := &m.progress
 	p.revealed = true
 	if _, again := m.answers[p.step]; !again && len(p.scene().Choices) > 0 {
 		m.answers[p.step] = p.choice+1 == p.scene().Right
@@ -180,11 +180,11 @@ func (m *Model) lessonKeys() []screen.Key {
 	if m.topDialog() != nil {
 		return nil
 	}
-	return m.placeKeys()
+	return m.progressKeys()
 }
 
-func (m *Model) placeKeys() []screen.Key {
-	p := m.place
+func (m *Model) progressKeys() []screen.Key {
+	p := m.progress
 	if p.lesson == nil || m.viewer.ReadOnly() {
 		return nil
 	}
@@ -196,14 +196,14 @@ func (m *Model) placeKeys() []screen.Key {
 		choices := len(scene.Choices)
 		return []screen.Key{
 			{Names: "up down", Label: "choose", Help: "Choose an answer", Off: choices == 0,
-				Do: func(_ screen.UI, which int) { m.place.choice = (p.choice + choices + screen.Sign(which)) % choices }},
+				Do: func(_ screen.UI, which int) { m.progress.choice = (p.choice + choices + screen.Sign(which)) % choices }},
 			{Names: "enter", Label: "answer", Help: "Reveal the answer", Do: do(m.reveal)}, back,
 		}
 	case scene.Wait != "" && scene.Wait != "enter":
 		return []screen.Key{
-			{Names: scene.Wait, Label: "go on", Help: "Do as the lesson asks", Do: do(func() { m.goOn(scene.Wait) })},
+			{Names: scene.Wait, Label: "go on", Help: "Do as the lesson asks", Do: do(func() { m.nextStep(scene.Wait) })},
 			{Names: "enter", Help: "Be reminded of that key", Do: do(func() { m.Say("Press " + keyText(scene.Wait) + " to go on.") })}, back,
 		}
 	}
-	return []screen.Key{{Names: "enter", Label: "go on", Help: "Go to the next step", Do: do(func() { m.goOn("enter") })}, back}
+	return []screen.Key{{Names: "enter", Label: "go on", Help: "Go to the next step", Do: do(func() { m.nextStep("enter") })}, back}
 }

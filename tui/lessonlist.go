@@ -30,7 +30,7 @@ type lessonList struct {
 // list has the user's own lesson too, and nil for leaving.
 func (d *lessonList) list() []*Lesson {
 	var list []*Lesson
-	if d.m.place.lesson != nil && !d.m.viewer.ReadOnly() {
+	if d.m.progress.lesson != nil && !d.m.viewer.ReadOnly() {
 		list = append(list, nil)
 	}
 	list = append(list, builtInLessons()...)
@@ -51,7 +51,7 @@ func (d *lessonList) draw(c draw.Canvas) {
 	}
 	d.cursor.Move(0, len(list))
 	name, about := words(d.cursor.Index)
-	rows, detail := withDetail(box(c, 110, len(list)+3, "Lessons", "no paper needed"), 2, name)
+	rows, detail := withDetail(dialogBox(c, 110, len(list)+3, "Lessons", "no paper needed"), 2, name)
 	detail.Wrap(draw.Plain, about)
 	rows.Table(draw.Table{Columns: []draw.Column{{Width: 12}, {Grow: true, Width: 10}}, Rows: len(list), Cursor: &d.cursor, Row: func(i int) []draw.Cell {
 		name, about := words(i)

@@ -10,17 +10,17 @@ import (
 	"peerscope/tui/draw"
 )
 
-// look is what is known of the user's terminal and taste.
-type look struct {
+// appearance is what is known of the user's terminal and taste.
+type appearance struct {
 	lightBackground              bool // as the terminal reports
 	profile                      colorprofile.Profile
 	light, dark, plain, noColour bool // as the user asks
 	noMouse                      bool
 }
 
-// Colours adds to a detected profile what COLORTERM says under tmux, which
+// ColourProfile adds to a detected profile what COLORTERM says under tmux, which
 // converts true colours if it must. GNU screen passes on the variable, but not the colours.
-func Colours(detected colorprofile.Profile, environment []string) colorprofile.Profile {
+func ColourProfile(detected colorprofile.Profile, environment []string) colorprofile.Profile {
 	getenv := tea.EnvMsg(environment).Getenv
 	depth := strings.ToLower(getenv("COLORTERM"))
 	tmux := strings.HasPrefix(getenv("TERM"), "tmux") || getenv("TMUX") != ""
@@ -31,7 +31,7 @@ func Colours(detected colorprofile.Profile, environment []string) colorprofile.P
 }
 
 // readEnvironment follows PEERSCOPE_THEME, a list of the words light, dark and plain.
-func (l *look) readEnvironment(getenv func(string) string) {
+func (l *appearance) readEnvironment(getenv func(string) string) {
 	wanted := strings.ToLower(getenv("PEERSCOPE_THEME"))
 	l.light, l.dark = strings.Contains(wanted, "light"), strings.Contains(wanted, "dark")
 	l.noMouse = slices.Contains([]string{"0", "off", "no", "false"}, strings.ToLower(getenv("PEERSCOPE_MOUSE")))
@@ -40,7 +40,7 @@ func (l *look) readEnvironment(getenv func(string) string) {
 	l.plain = strings.Contains(wanted, "plain") || getenv("TERM") == "linux"
 }
 
-func (l *look) theme() draw.Theme {
+func (l *appearance) theme() draw.Theme {
 	theme := draw.Theme{Light: l.light || l.lightBackground && !l.dark, NoBraille: l.plain}
 	switch {
 	case l.noColour, l.profile == colorprofile.ASCII, l.profile == colorprofile.NoTTY:
@@ -53,7 +53,7 @@ func (l *look) theme() draw.Theme {
 	return theme
 }
 
-func (l *look) swapLightAndDark() {
+func (l *appearance) swapLightAndDark() {
 	l.dark = l.theme().Light
 	l.light = !l.dark
 }

@@ -10,8 +10,8 @@ import (
 	"peerscope/world/node"
 )
 
-// tracer returns the screen whose messages N and B step through: the one on show or, if that has none, Messages.
-func (m *Model) tracer() *screenTab {
+// tracingTab returns the screen whose messages N and B step through: the one on show or, if that has none, Messages.
+func (m *Model) tracingTab() *screenTab {
 	if t, ok := m.tabs[m.current].(*screenTab); ok && m.runs(t.about.Protocol) {
 		if _, traces := t.request().Probe.(live.Tracer); traces {
 			return t
@@ -21,7 +21,7 @@ func (m *Model) tracer() *screenTab {
 }
 
 func (m *Model) stepMessage(_ screen.UI, which int) {
-	m.succeeded(m.viewer.StepMessage(m.tracer().request(), -screen.Sign(which)))
+	m.succeeded(m.viewer.StepMessage(m.tracingTab().request(), -screen.Sign(which)))
 }
 
 // elapsed says how far into its cycle the moment on show lies, if not at the end.
@@ -39,8 +39,8 @@ func (m *Model) SendBefore(arrival node.Mark, words string, e world.Event) {
 	}
 }
 
-// renamed calls the peers in a text what the screen on show calls them.
-func (m *Model) renamed(text string) string {
+// withScreenNames calls the peers in a text what the screen on show calls them.
+func (m *Model) withScreenNames(text string) string {
 	if t, ok := m.tabs[m.current].(*screenTab); ok {
 		if namer, names := t.snapshot.(screen.Namer); names {
 			return screen.Rename(text, namer.NameOf)

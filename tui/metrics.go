@@ -12,7 +12,7 @@ import (
 
 // metricsTab is the screen that charts any metric, of any protocol.
 type metricsTab struct {
-	recordTab
+	measuredTab
 	cursor draw.Cursor
 	spread world.Spread // of the selected row
 }
@@ -38,7 +38,7 @@ func (p spreadProbe) Capture(w *world.World) any {
 }
 
 func (t *metricsTab) requests() []live.Request {
-	requests, metrics := t.recordTab.requests(), t.metrics()
+	requests, metrics := t.measuredTab.requests(), t.metrics()
 	if i := t.cursor.Index; i < len(metrics) && metrics[i].Of != "" {
 		requests = append(requests, live.Request{Probe: spreadProbe{metrics[i].Of}, Variant: t.m.variant})
 	}
@@ -46,7 +46,7 @@ func (t *metricsTab) requests() []live.Request {
 }
 
 func (t *metricsTab) update() {
-	t.recordTab.update()
+	t.measuredTab.update()
 	for _, request := range t.requests()[1:] {
 		t.spread, _ = t.m.frame.Snapshots[request].(world.Spread)
 	}
@@ -63,14 +63,14 @@ func (*metricsTab) info() screen.Info {
 }
 
 func (t *metricsTab) metrics() []world.Metric {
-	if t.record == nil {
+	if t.measured == nil {
 		return nil
 	}
-	return t.record.rows
+	return t.measured.rows
 }
 
 func (t *metricsTab) draw(c draw.Canvas) {
-	metrics, r := t.metrics(), t.record
+	metrics, r := t.metrics(), t.measured
 	if len(metrics) == 0 {
 		c.Pane("Metrics", "")
 		return
@@ -101,11 +101,11 @@ func (t *metricsTab) draw(c draw.Canvas) {
 }
 
 func (t *metricsTab) drawOverTime(c draw.Canvas, m world.Metric) {
-	summary, _ := t.record.summary.Get(m.Name)
+	summary, _ := t.measured.summary.Get(m.Name)
 	meaning := map[metric.Kind]string{metric.Count: "in all: ", metric.State: "now: ", metric.Rate: "over the second half: "}
 	c = c.Pane(m.Name, m.Source).Wrap(draw.Muted, m.Help)
 	c.At(0, 0).Put(draw.Muted, meaning[m.Kind]).Put(draw.Bold, draw.Number(summary))
-	t.record.drawChart(c.Below(1), m)
+	t.measured.drawChart(c.Below(1), m)
 }
 
 func (t *metricsTab) drawCDF(c draw.Canvas, m world.Metric, noun string) {
@@ -132,10 +132,10 @@ func (t *metricsTab) drawChecks(c draw.Canvas) {
 		pauses = "Pauses " + strings.Join(reasons, " and ") + "."
 	}
 	c = c.Pane("Checks", "").Wrap(draw.Muted, pauses)
-	if len(t.record.violations) == 0 {
+	if len(t.measured.violations) == 0 {
 		c.Text(0, 0, draw.Good, "✓ Every invariant has held.")
 	}
-	for _, v := range t.record.violations {
+	for _, v := range t.measured.violations {
 		c = c.Wrap(draw.Bad, "✕ "+v.String())
 	}
 }

@@ -34,37 +34,37 @@ type Options struct {
 // Model is one user's interface. Close it when its program has ended.
 type Model struct {
 	options Options
-	home    *live.Viewer
+	shared  *live.Viewer
 	fork    *live.Viewer // of the private copy, which is kept while the user is away from it
 	viewer  *live.Viewer // home or fork
 	frame   live.Frame
 
-	tabs     []tab
-	current  int
-	variant  int // of a race, which the screens show
-	dialog   dialog
-	prompt   *prompt
-	quitting *quitQuestion
-	typed    []keystroke // yet to be answered
-	sought   string      // by the last /
-	zoom     draw.Zoom
-	panes    []string // the titles that the screen last drew
-	zoomed   int      // which of those filled it, counting from 1
-	message  message
-	notices  int  // of the session's, already shown
-	started  bool // a world has been shown
+	tabs       []tab
+	current    int
+	variant    int // of a race, which the screens show
+	dialog     dialog
+	prompt     *prompt
+	quitting   *quitQuestion
+	queuedKeys []keystroke // yet to be answered
+	lastSearch string      // by the last /
+	zoom       draw.Zoom
+	panes      []string // the titles that the screen last drew
+	zoomed     int      // which of those filled it, counting from 1
+	message    message
+	notices    int  // of the session's, already shown
+	started    bool // a world has been shown
 
-	wanted      map[string]string // a selection that is yet to be made
-	place       place
-	otherPlace  place        // in the private copy while the class is shown, and the reverse
-	messagesDue int          // for the step on show
-	answers     map[int]bool // by step, whether the first one given was right
-	stage       *stage       // the last that was presented or followed
-	leading     bool         // a presenter whose view the class follows
-	away        bool         // a viewer who has stopped following
+	pendingSelection map[string]string // a selection that is yet to be made
+	progress         lessonProgress
+	otherProgress    lessonProgress // in the private copy while the class is shown, and the reverse
+	messagesToStep   int            // for the step on show
+	answers          map[int]bool   // by step, whether the first one given was right
+	presentation     *presentation  // the last that was presented or followed
+	leading          bool           // a presenter whose view the class follows
+	strayed          bool           // a viewer who has stopped following
 
 	width, height int
-	look          look
+	appearance    appearance
 	cells         draw.Frame
 	drawn         *draw.Frame // cells, or the frame that was last given to Paint
 	content       string
@@ -93,13 +93,13 @@ const (
 
 // New returns an interface that shows a viewer's session.
 func New(viewer *live.Viewer, options Options) *Model {
-	m := &Model{options: options, home: viewer, viewer: viewer, frame: viewer.Frame(), awaited: map[*live.Viewer]bool{}, answers: map[int]bool{}}
+	m := &Model{options: options, shared: viewer, viewer: viewer, frame: viewer.Frame(), awaited: map[*live.Viewer]bool{}, answers: map[int]bool{}}
 	m.notices = m.frame.Notices
 	if !m.frame.Ready {
 		m.notices = 0
 	}
 	m.tabs = newTabs(m, screens.All())
-	if options.Lesson != nil && !viewer.ReadOnly() && m.frame.Stage == nil {
+	if options.Lesson != nil && !viewer.ReadOnly() && m.frame.Presentation == nil {
 		m.lead()
 		m.startLesson(options.Lesson)
 	}
@@ -110,7 +110,7 @@ func New(viewer *live.Viewer, options Options) *Model {
 // Close leaves the session, and ends the private copy if there is one.
 func (m *Model) Close() {
 	m.closeFork()
-	m.home.Leave()
+	m.shared.Leave()
 }
 
 // Init implements tea.Model.
@@ -136,9 +136,9 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case frameMsg:
 		delete(m.awaited, msg.from)
-		m.later(m.awaitFrame())
+		m.addCommand(m.awaitFrame())
 	case tea.KeyPressMsg:
-		m.typeKey(keystroke{name: keyName(msg), text: msg.Text})
+		m.queueKey(keystroke{name: keyName(msg), text: msg.Text})
 	case tea.MouseClickMsg:
 		m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
@@ -150,31 +150,31 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.EnvMsg:
-		m.look.readEnvironment(msg.Getenv)
+		m.appearance.readEnvironment(msg.Getenv)
 	case tea.BackgroundColorMsg:
-		m.look.lightBackground = !msg.IsDark()
+		m.appearance.lightBackground = !msg.IsDark()
 	case tea.ColorProfileMsg:
-		m.look.profile = msg.Profile
+		m.appearance.profile = msg.Profile
 	case expiredMsg:
 		if msg.serial == m.message.serial {
 			m.message.text = ""
 		}
 	case animateMsg:
 		m.animating = false
-	case recordedMsg:
-		m.store(msg)
+	case runMsg:
+		m.writeRun(msg)
 	case settledMsg:
 		m.saveAndQuit()
 	}
 	m.refresh()
-	m.takeKeys()
+	m.answerKeys()
 	m.redraw()
 	commands := m.commands
 	m.commands = nil
 	return m, tea.Batch(commands...)
 }
 
-func (m *Model) later(command tea.Cmd) { m.commands = append(m.commands, command) }
+func (m *Model) addCommand(command tea.Cmd) { m.commands = append(m.commands, command) }
 
 // refresh takes the session's latest frame.
 func (m *Model) refresh() {
@@ -182,7 +182,7 @@ func (m *Model) refresh() {
 	m.variant = min(m.variant, len(m.frame.Variants)-1)
 	m.started = m.started || m.frame.Begun
 	if m.frame.Err != nil && !m.started {
-		m.later(tea.Quit)
+		m.addCommand(tea.Quit)
 	}
 	if m.frame.Notices != m.notices {
 		m.notices = m.frame.Notices
@@ -191,16 +191,16 @@ func (m *Model) refresh() {
 	for _, t := range m.tabs {
 		t.update()
 	}
-	m.followStage()
-	m.selectWanted()
-	m.stepDueMessages()
+	m.followPresentation()
+	m.applySelection()
+	m.stepLessonMessages()
 }
 
 // announce shows a notice until the next key, since the user may have looked away.
 func (m *Model) announce(n live.Notice) {
 	style := draw.Accent
 	switch watching := m.viewer.ReadOnly(); {
-	case n.Kind == live.Stepped && m.tracer() == m.tabs[m.current]:
+	case n.Kind == live.Stepped && m.tracingTab() == m.tabs[m.current]:
 		return // the screen tells of it
 	case n.Kind == live.Stepped:
 	case n.Kind == live.Alert:
@@ -224,7 +224,7 @@ func (m *Model) watch() {
 			standby = append(standby, t.requests()...)
 		}
 	}
-	m.viewer.Watch(append(m.tabs[m.current].requests(), live.Request{Probe: newsProbe{}}), standby)
+	m.viewer.Watch(append(m.tabs[m.current].requests(), live.Request{Probe: captionProbe{}}), standby)
 	m.present()
 }
 
@@ -233,11 +233,11 @@ func (m *Model) redraw() {
 	if m.width > 0 {
 		m.drawn = &m.cells
 	}
-	m.content = m.cells.Render(m.look.theme())
+	m.content = m.cells.Render(m.appearance.theme())
 	m.watch() // after drawing, since a view may fit its query to the room that it got
-	if m.restless(&m.cells) && !m.animating {
+	if m.animated(&m.cells) && !m.animating {
 		m.animating = true
-		m.later(tea.Tick(animationGap, func(time.Time) tea.Msg { return animateMsg{} }))
+		m.addCommand(tea.Tick(animationGap, func(time.Time) tea.Msg { return animateMsg{} }))
 	}
 }
 
@@ -245,7 +245,7 @@ func (m *Model) redraw() {
 func (m *Model) View() tea.View {
 	view := tea.NewView(m.content)
 	view.AltScreen = true
-	if !m.look.noMouse {
+	if !m.appearance.noMouse {
 		view.MouseMode = tea.MouseModeCellMotion
 	}
 	// With this a terminal names the key that ctrl+c is on, whatever the keyboard's alphabet.
@@ -259,13 +259,13 @@ func (m *Model) Say(text string) { m.show(text, draw.Accent) }
 func (m *Model) show(text string, style draw.Style) {
 	m.message = message{text, style, m.message.serial + 1}
 	expired := expiredMsg{m.message.serial}
-	m.later(tea.Tick(messageTime, func(time.Time) tea.Msg { return expired }))
+	m.addCommand(tea.Tick(messageTime, func(time.Time) tea.Msg { return expired }))
 }
 
 // succeeded shows an error, if there is one.
 func (m *Model) succeeded(err error) bool {
 	if err != nil {
-		m.show(m.explain(err), draw.Bad)
+		m.show(m.errorText(err), draw.Bad)
 	}
 	return err == nil
 }

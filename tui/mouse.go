@@ -11,8 +11,8 @@ import (
 	"peerscope/tui/screen"
 )
 
-// A keySpot is a place on the screen where a click presses a key.
-type keySpot string
+// A keyTarget is a place on the screen where a click presses a key.
+type keyTarget string
 
 func (m *Model) click(mouse tea.Mouse) {
 	if m.drawn == nil || m.prompt != nil || mouse.Button != tea.MouseLeft {
@@ -20,17 +20,17 @@ func (m *Model) click(mouse tea.Mouse) {
 	}
 	m.lead()
 	switch target := m.drawn.At(mouse.X, mouse.Y).(type) {
-	case keySpot:
-		m.typeKey(keystroke{name: string(target)})
+	case keyTarget:
+		m.queueKey(keystroke{name: string(target)})
 	case draw.Row:
 		m.selectRow(target)
-	case choiceSpot:
-		if !m.viewer.ReadOnly() && m.place.lesson != nil && m.place.asking() && int(target) < len(m.place.scene().Choices) {
-			m.place.choice = int(target)
+	case choiceTarget:
+		if !m.viewer.ReadOnly() && m.progress.lesson != nil && m.progress.asking() && int(target) < len(m.progress.scene().Choices) {
+			m.progress.choice = int(target)
 			m.reveal()
 		}
 	case draw.PaneTitle:
-		m.lookElsewhere()
+		m.stopFollowing()
 		if m.zoom == (draw.Zoom{}) {
 			m.zoom.Nth = int(target)
 		} else {
@@ -42,7 +42,7 @@ func (m *Model) click(mouse tea.Mouse) {
 func (m *Model) wheel(mouse tea.Mouse) {
 	name := map[tea.MouseButton]string{tea.MouseWheelUp: "up", tea.MouseWheelDown: "down"}[mouse.Button]
 	if name != "" && m.prompt == nil {
-		m.typeKey(keystroke{name: name})
+		m.queueKey(keystroke{name: name})
 	}
 }
 
@@ -58,7 +58,7 @@ func listKey(keys []screen.Key) (key screen.Key, exists bool) {
 func (m *Model) selectRow(row draw.Row) {
 	if key, ok := listKey(m.localKeys()); ok && key.Cursor == row.Cursor {
 		row.Cursor.Index = row.Index - 1
-		m.useLocal(key, 1)
+		m.useLocalKey(key, 1)
 	}
 }
 
@@ -69,12 +69,12 @@ func (m *Model) withFind(keys []screen.Key) []screen.Key {
 		return keys
 	}
 	return append(keys, screen.Key{Names: "/", Label: "find", Help: "Find the next " + list.Label + " that mentions a word", Do: do(func() {
-		m.Ask("Find", m.sought, func(text string) error {
+		m.Ask("Find", m.lastSearch, func(text string) error {
 			index, found := list.Cursor.Find(text)
 			if !found {
 				return fmt.Errorf("no %s mentions %q", list.Label, strings.ToLower(text))
 			}
-			m.sought = text
+			m.lastSearch = text
 			m.selectRow(draw.Row{Cursor: list.Cursor, Index: index})
 			return nil
 		})
@@ -83,19 +83,19 @@ func (m *Model) withFind(keys []screen.Key) []screen.Key {
 
 // zoomNext enlarges one pane after another, and then shows them all again.
 func (m *Model) zoomNext() {
-	m.lookElsewhere()
+	m.stopFollowing()
 	m.zoom = draw.Zoom{Nth: (m.zoomed + 1) % (len(m.panes) + 1)}
 	m.zoomed = m.zoom.Nth
 }
 
 func (m *Model) unzoom() {
-	m.lookElsewhere()
+	m.stopFollowing()
 	m.zoom = draw.Zoom{}
 }
 
 func (m *Model) toggleMouse() {
-	m.look.noMouse = !m.look.noMouse
-	if m.look.noMouse {
+	m.appearance.noMouse = !m.appearance.noMouse
+	if m.appearance.noMouse {
 		m.Say("The mouse is off, so your terminal can select text.")
 	} else {
 		m.Say("The mouse is on: click tabs, rows, keys and titles, or turn the wheel.")

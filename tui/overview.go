@@ -14,7 +14,7 @@ import (
 
 // overview is the first screen: a pane for each protocol that runs, as many as fit.
 type overview struct {
-	recordTab
+	measuredTab
 	screens []screen.Screen // in the order of their tabs, after this one
 	panes   []*screenTab
 	// paneFor says of each protocol that has a screen whether it has a pane too.
@@ -25,7 +25,7 @@ type overview struct {
 var shownByTheWorld = []string{"myconet", "dimexchange"}
 
 func newOverview(m *Model, protocols []screen.Screen) *overview {
-	o := &overview{recordTab: recordTab{m: m}, screens: protocols, paneFor: map[string]bool{}}
+	o := &overview{measuredTab: measuredTab{m: m}, screens: protocols, paneFor: map[string]bool{}}
 	for _, s := range protocols {
 		info := s.Info()
 		if info.Pane != nil {
@@ -38,7 +38,7 @@ func newOverview(m *Model, protocols []screen.Screen) *overview {
 
 func (o *overview) info() screen.Info {
 	about := cmp.Or(o.m.frame.Variants[o.m.variant].About, "One population runs all the chosen protocols.")
-	return screen.Info{Name: "Overview", About: about + " " + o.invitation(), Words: overviewWords}
+	return screen.Info{Name: "Overview", About: about + " " + o.hint(), Words: overviewWords}
 }
 
 var overviewWords = []screen.Word{
@@ -55,8 +55,8 @@ var overviewWords = []screen.Word{
 	{Term: "stranded", Meaning: "A ticket whose owner is gone, with too few witnesses left to reclaim it safely"},
 }
 
-// invitation points to the screen of a run's only protocol, where its keys are.
-func (o *overview) invitation() string {
+// hint points to the screen of a run's only protocol, where its keys are.
+func (o *overview) hint() string {
 	if protocols := o.m.frame.Variants[o.m.variant].Protocols; len(protocols) == 1 {
 		if i := slices.IndexFunc(o.screens, func(s screen.Screen) bool { return s.Info().Protocol == protocols[0] }); i >= 0 {
 			return fmt.Sprintf("Press %d for the %s screen.", i+2, o.screens[i].Info().Name)
@@ -68,9 +68,9 @@ func (o *overview) invitation() string {
 func (*overview) keys() []screen.Key { return nil }
 
 func (o *overview) requests() []live.Request {
-	requests := o.recordTab.requests()
+	requests := o.measuredTab.requests()
 	for _, pane := range o.panes {
-		if o.record == nil || o.shows(pane) {
+		if o.measured == nil || o.shows(pane) {
 			requests = append(requests, pane.requests()...)
 		}
 	}
@@ -79,22 +79,22 @@ func (o *overview) requests() []live.Request {
 
 // shows leaves out the pane of clusters if there are no queues, and no links that another pane does not draw.
 func (o *overview) shows(pane *screenTab) bool {
-	r, name := o.record, pane.about.Protocol
+	r, name := o.measured, pane.about.Protocol
 	return o.m.runs(name) && (name != "" || r.requests || r.overlay && (r.linksOf == "" || !o.paneFor[r.linksOf]))
 }
 
 func (o *overview) update() {
-	o.recordTab.update()
+	o.measuredTab.update()
 	for _, pane := range o.panes {
 		pane.update()
 	}
 }
 
-// painters lists the panes, the most important first. If there are few, it
+// paneDrawers lists the panes, the most important first. If there are few, it
 // adds tables of metrics to make up the least number.
-func (o *overview) painters(least int) []func(draw.Canvas) {
+func (o *overview) paneDrawers(least int) []func(draw.Canvas) {
 	var own, builtIn, paneless, spare []func(draw.Canvas)
-	r := o.record
+	r := o.measured
 	metricsOf := func(source string) func(draw.Canvas) { return func(c draw.Canvas) { r.drawMetrics(c, source) } }
 	if r.requests {
 		builtIn, spare = append(builtIn, func(c draw.Canvas) { r.drawOptimality(c, o.m.frame.Settings.Workload.Period) }), append(spare, metricsOf("world"))
@@ -127,11 +127,11 @@ func (o *overview) painters(least int) []func(draw.Canvas) {
 }
 
 func (o *overview) draw(c draw.Canvas) {
-	if o.record == nil {
+	if o.measured == nil {
 		c.Pane("", "")
 		return
 	}
-	painters := o.painters(2 + min(c.H/36, 1))
+	painters := o.paneDrawers(2 + min(c.H/36, 1))
 	for i, place := range arrange(c, len(painters)) {
 		painters[i](place)
 	}
@@ -169,7 +169,7 @@ func arrange(c draw.Canvas, n int) []draw.Canvas {
 	return places
 }
 
-func (r *record) drawOptimality(c draw.Canvas, window int) {
+func (r *measurements) drawOptimality(c draw.Canvas, window int) {
 	if r.continuous {
 		r.drawResponse(c)
 		return
@@ -214,7 +214,7 @@ func (r *record) drawOptimality(c draw.Canvas, window int) {
 	inside.Chart(chart)
 }
 
-func (r *record) drawHeadline(c draw.Canvas, rto float64, grade draw.Style, growing bool, window int) {
+func (r *measurements) drawHeadline(c draw.Canvas, rto float64, grade draw.Style, growing bool, window int) {
 	x := c.Big(0, 0, grade, draw.Fixed(rto, 3)) + 2
 	columns := c.Sub(x, 0, c.W-x, 4).Cols(draw.Flex(1), 2, 24)
 	if growing {
@@ -252,7 +252,7 @@ var gauges = [...]gauge{
 }
 
 // drawGauge gives the mean of the last ten cycles, as bursts make single ones jump.
-func (r *record) drawGauge(c draw.Canvas, g gauge) {
+func (r *measurements) drawGauge(c draw.Canvas, g gauge) {
 	values, mean := r.past.Tail(c.W).Series(g.metric), draw.Mean(r.past.Tail(10).Series(g.metric))
 	number := draw.Fixed(mean, 1)
 	if mean >= 100 {
@@ -268,7 +268,7 @@ func (r *record) drawGauge(c draw.Canvas, g gauge) {
 }
 
 // drawMetrics is the pane for a protocol that brings none: its metrics, the first few as charts if there is room.
-func (r *record) drawMetrics(c draw.Canvas, name string) {
+func (r *measurements) drawMetrics(c draw.Canvas, name string) {
 	metrics := slices.DeleteFunc(slices.Clone(r.metrics), func(m world.Metric) bool { return m.Source != name })
 	if len(metrics) == 0 {
 		c.Pane(name, "").Notice("No metrics", name+" runs, but measures nothing.")

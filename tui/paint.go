@@ -5,10 +5,10 @@ import "peerscope/tui/draw"
 // A Painting describes a frame that Paint drew.
 type Painting struct {
 	Theme draw.Theme
-	// Whole is false while part of the screen waits for the simulation.
-	Whole bool
-	// Restless asks for another frame soon, even if nothing happens.
-	Restless bool
+	// Complete is false while part of the screen waits for the simulation.
+	Complete bool
+	// Animated asks for another frame soon, even if nothing happens.
+	Animated bool
 	// Mouse asks the terminal for clicks and the wheel.
 	Mouse bool
 }
@@ -21,11 +21,11 @@ func (m *Model) Paint(f *draw.Frame, width, height int) Painting {
 	m.draw(f.Reset(width, height))
 	m.watch()
 	m.drawn = f
-	return Painting{m.look.theme(), m.frame.Ready && m.whole(), m.restless(f), !m.look.noMouse}
+	return Painting{m.appearance.theme(), m.frame.Ready && m.hasSnapshots(), m.animated(f), !m.appearance.noMouse}
 }
 
-// restless reports whether a picture is still moving. A brisk run brings enough frames of its own.
-func (m *Model) restless(f *draw.Frame) bool {
+// animated reports whether a picture is still moving. A brisk run brings enough frames of its own.
+func (m *Model) animated(f *draw.Frame) bool {
 	brisk := m.frame.Running && m.frame.Speed >= 10 && (m.frame.Rate == 0 || m.frame.Rate > 7)
 	return f.Moving() && !brisk
 }

@@ -14,7 +14,7 @@ type prompt struct {
 	refusal  string
 }
 
-func (m *Model) answer(key, text string) {
+func (m *Model) editPrompt(key, text string) {
 	p := m.prompt
 	p.refusal = ""
 	switch {
@@ -23,7 +23,7 @@ func (m *Model) answer(key, text string) {
 	case key == "enter":
 		m.prompt = nil // the answer may ask another question
 		if err := p.answer(strings.TrimSpace(p.input.String())); err != nil {
-			m.prompt, p.refusal = p, m.explain(err)
+			m.prompt, p.refusal = p, m.errorText(err)
 		}
 	case text != "":
 		p.input.Insert(text)

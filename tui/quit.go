@@ -12,14 +12,14 @@ import (
 )
 
 func (m *Model) quit() {
-	if own := m.own(); own != nil {
+	if own := m.privateViewer(); own != nil {
 		runs, complete := own.Session().Unsaved()
 		if len(runs) > 0 || !complete {
 			m.quitting = &quitQuestion{m: m, runs: runs}
 			return
 		}
 	}
-	m.later(tea.Quit)
+	m.addCommand(tea.Quit)
 }
 
 func (m *Model) saveAndQuit() {
@@ -30,9 +30,9 @@ func (m *Model) saveAndQuit() {
 		if _, err := m.options.Save(FileName(run), run.TOML()); !m.succeeded(err) {
 			return
 		}
-		m.own().Session().MarkSaved(run)
+		m.privateViewer().Session().MarkSaved(run)
 	}
-	m.later(tea.Quit)
+	m.addCommand(tea.Quit)
 }
 
 // quitQuestion is the dialog that stands between q and the loss of changes. No other key works meanwhile.
@@ -52,11 +52,11 @@ func (q *quitQuestion) draw(c draw.Canvas) {
 	switch {
 	case len(q.runs) > 1:
 		title = fmt.Sprintf("%d runs have unsaved changes", len(q.runs))
-	case q.m.viewer != q.m.own():
+	case q.m.viewer != q.m.privateViewer():
 		title = "Your private copy has unsaved changes"
 	}
 	keys := q.keys()
-	inside := box(c, 48, len(lines)+1+len(keys), title, "")
+	inside := dialogBox(c, 48, len(lines)+1+len(keys), title, "")
 	if inside.H > len(lines)+len(keys) {
 		for y, line := range lines {
 			inside.Text(0, y, draw.Muted, line)
@@ -73,12 +73,12 @@ func (q *quitQuestion) keys() []screen.Key {
 	m := q.m
 	return []screen.Key{
 		{Names: "s enter", Label: "save", Help: "Save and quit", Do: do(func() {
-			_ = m.own().Run(false) // ends a long jump
-			m.record(m.own(), func(*world.Scenario) tea.Msg { return settledMsg{} })
+			_ = m.privateViewer().Run(false) // ends a long jump
+			m.requestRun(m.privateViewer(), func(*world.Scenario) tea.Msg { return settledMsg{} })
 		})},
 		{Names: "d", Label: "discard", Help: "Discard and quit", Do: do(func() {
 			q.discard = true
-			m.later(tea.Quit)
+			m.addCommand(tea.Quit)
 		})},
 		{Names: "esc", Label: "stay", Help: "Stay", Do: do(func() { m.quitting = nil })},
 	}

@@ -17,8 +17,8 @@ const keptCycles = 600
 // chartCycles returns how many cycles suit a chart of c's width.
 func chartCycles(c draw.Canvas) int { return min(4*c.W, keptCycles) }
 
-// A record is the snapshot of all that a run has measured.
-type record struct {
+// A measurements is the snapshot of all that a run has measured.
+type measurements struct {
 	name       string
 	past       screen.Past
 	summary    world.Row
@@ -34,11 +34,11 @@ type record struct {
 // eachPeer is the kind of a row that has a value for each peer, and none for the world.
 const eachPeer metric.Kind = "each peer"
 
-type recordProbe struct{}
+type measurementsProbe struct{}
 
-func (recordProbe) Capture(w *world.World) any {
+func (measurementsProbe) Capture(w *world.World) any {
 	first, _ := w.Violations()
-	r := &record{
+	r := &measurements{
 		name: w.Config().Name, past: screen.Recent(w, keptCycles), summary: w.Summary(), violations: slices.Clone(first),
 		requests: w.Config().Workload.Arrivals != "none", overlay: w.Overlay().Exists(), linksOf: w.Overlay().Protocol(), metrics: w.RelevantMetrics(),
 		continuous: w.Requests().Continuous(),
@@ -51,7 +51,7 @@ func (recordProbe) Capture(w *world.World) any {
 }
 
 // trend returns a metric's last n values. A total since the start becomes its growth in each cycle.
-func (r *record) trend(m world.Metric, n int) []float64 {
+func (r *measurements) trend(m world.Metric, n int) []float64 {
 	values := r.past.Tail(n + 1).Series(m.Name)
 	if m.Kind != metric.Count || len(values) == 0 {
 		return values
@@ -63,7 +63,7 @@ func (r *record) trend(m world.Metric, n int) []float64 {
 }
 
 // table lists metrics with their latest values and sparklines.
-func (r *record) table(metrics []world.Metric, trim string) draw.Table {
+func (r *measurements) table(metrics []world.Metric, trim string) draw.Table {
 	return draw.Table{
 		Columns: []draw.Column{{}, {Width: 6, Right: true}, {Width: 4, Grow: true}}, Rows: len(metrics),
 		Row: func(i int) []draw.Cell {
@@ -79,25 +79,25 @@ func (r *record) table(metrics []world.Metric, trim string) draw.Table {
 	}
 }
 
-func (r *record) drawChart(c draw.Canvas, m world.Metric) {
+func (r *measurements) drawChart(c draw.Canvas, m world.Metric) {
 	past := r.past.Tail(chartCycles(c))
 	chart := past.Chart(draw.Series{Values: past.Series(m.Name), Fill: true})
 	chart.Fine = c.H < 8
 	c.Chart(chart)
 }
 
-// recordTab is the part of a tab that follows the shown variant's record.
-type recordTab struct {
-	m      *Model
-	record *record
+// measuredTab is the part of a tab that follows the shown variant's record.
+type measuredTab struct {
+	m        *Model
+	measured *measurements
 }
 
-func (t *recordTab) requests() []live.Request {
-	return []live.Request{{Probe: recordProbe{}, Variant: t.m.variant}}
+func (t *measuredTab) requests() []live.Request {
+	return []live.Request{{Probe: measurementsProbe{}, Variant: t.m.variant}}
 }
 
-func (t *recordTab) update() {
-	if r, ok := t.m.frame.Snapshots[t.requests()[0]].(*record); ok {
-		t.record = r
+func (t *measuredTab) update() {
+	if r, ok := t.m.frame.Snapshots[t.requests()[0]].(*measurements); ok {
+		t.measured = r
 	}
 }

@@ -3,7 +3,7 @@ package tui
 import "peerscope/tui/draw"
 
 // drawResponse stands in for the optimality pane where requests have unequal costs, and so no RTO.
-func (r *record) drawResponse(c draw.Canvas) {
+func (r *measurements) drawResponse(c draw.Canvas) {
 	inside := c.Pane("Response time", "")
 	// One cycle's requests are few, so the figure is for the last ten.
 	pen := c.Inset(1, 0).At(draw.Width("Response time")+2, 0).Put(draw.Bold, draw.Fixed(draw.Mean(r.past.Tail(10).Series("response_mean")), 2)+" ")
@@ -33,7 +33,7 @@ func (r *record) drawResponse(c draw.Canvas) {
 }
 
 // drawGauges shows two gauges on a single line, and all three on more.
-func (r *record) drawGauges(c draw.Canvas) {
+func (r *measurements) drawGauges(c draw.Canvas) {
 	places := c.Cols(draw.Flex(1), 3, draw.Flex(1), 3, draw.Flex(1))
 	if c.H == 1 {
 		places = c.Cols(draw.Flex(1), 1, draw.Flex(1))

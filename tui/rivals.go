@@ -66,16 +66,16 @@ func (m *Model) addRivals(rivals ...*world.Scenario) error {
 	return err
 }
 
-// rivals is the dialog that picks a preset to race against.
-type rivals struct {
+// rivalList is the dialog that picks a preset to race against.
+type rivalList struct {
 	m      *Model
 	list   []*world.Scenario
 	cursor draw.Cursor
 }
 
 // newRivals offers the presets that can run on this world and would bring something new to the race.
-func newRivals(m *Model) *rivals {
-	d, seen := &rivals{m: m}, map[string]bool{}
+func newRivals(m *Model) *rivalList {
+	d, seen := &rivalList{m: m}, map[string]bool{}
 	isNew := func(s *world.Scenario) bool {
 		rules := fmt.Sprint(s.Protocols)
 		for _, setting := range protocolSettings(s) {
@@ -98,8 +98,8 @@ func newRivals(m *Model) *rivals {
 	return d
 }
 
-func (d *rivals) draw(c draw.Canvas) {
-	inside := box(c, 120, len(d.list)+3, "Race against a preset's protocols", "on this world")
+func (d *rivalList) draw(c draw.Canvas) {
+	inside := dialogBox(c, 120, len(d.list)+3, "Race against a preset's protocols", "on this world")
 	if len(d.list) == 0 {
 		inside.Notice("No other preset suits this world", "")
 		return
@@ -110,7 +110,7 @@ func (d *rivals) draw(c draw.Canvas) {
 	detail.Wrap(draw.Plain, selected.About)
 }
 
-func (d *rivals) keys() []screen.Key {
+func (d *rivalList) keys() []screen.Key {
 	return append(screen.CursorKeys(&d.cursor, len(d.list), "preset"), screen.Key{Names: "enter", Label: "add", Help: "Add it to the race",
 		Off: len(d.list) == 0, Do: do(func() { d.m.succeeded(d.m.addRivals(d.list[d.cursor.Index])) })})
 }

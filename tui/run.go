@@ -47,16 +47,16 @@ func Run(ctx context.Context, scenario *world.Scenario, paused bool) error {
 	m := New(session.Join(false), Options{Save: save, Suspend: jobs.suspendKey(), Lesson: lesson})
 	defer m.Close()
 	// The program sends the environment too, but perhaps after the first frame.
-	m.look.readEnvironment(os.Getenv)
+	m.appearance.readEnvironment(os.Getenv)
 	program := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithFPS(redrawsPerSecond),
-		tea.WithColorProfile(Colours(colorprofile.Detect(os.Stdout, os.Environ()), os.Environ())))
+		tea.WithColorProfile(ColourProfile(colorprofile.Detect(os.Stdout, os.Environ()), os.Environ())))
 	defer jobs.watch(ctx, program, hangUp)()
 	_, err = program.Run()
 
 	for _, path := range saved {
 		fmt.Fprintln(os.Stderr, "Saved as", path)
 	}
-	if lost := Keep(os.Stderr, m.Unsaved()); lost != nil {
+	if lost := SaveUnasked(os.Stderr, m.Unsaved()); lost != nil {
 		return lost
 	}
 	switch {
@@ -68,9 +68,9 @@ func Run(ctx context.Context, scenario *world.Scenario, paused bool) error {
 	return nil
 }
 
-// Keep saves runs when nobody can be asked, and reports where: in the working
+// SaveUnasked saves runs when nobody can be asked, and reports where: in the working
 // directory or, if that cannot be written, among the temporary files.
-func Keep(report io.Writer, runs []*world.Scenario) error {
+func SaveUnasked(report io.Writer, runs []*world.Scenario) error {
 	for _, run := range runs {
 		name, file := FileName(run), safefile.Bytes(run.TOML())
 		path, err := safefile.CreateNumbered(name, file)

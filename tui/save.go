@@ -13,8 +13,8 @@ import (
 )
 
 type (
-	// recordedMsg carries a run from the session's goroutine, to be saved.
-	recordedMsg struct {
+	// runMsg carries a run from the session's goroutine, to be saved.
+	runMsg struct {
 		run  *world.Scenario
 		from *live.Viewer
 	}
@@ -24,16 +24,16 @@ type (
 
 func (m *Model) save() {
 	from := m.viewer
-	m.record(from, func(run *world.Scenario) tea.Msg { return recordedMsg{run, from} })
+	m.requestRun(from, func(run *world.Scenario) tea.Msg { return runMsg{run, from} })
 }
 
-// record sends a message once the session has done all that was asked so far.
-func (m *Model) record(from *live.Viewer, message func(*world.Scenario) tea.Msg) {
+// requestRun sends a message once the session has done all that was asked so far.
+func (m *Model) requestRun(from *live.Viewer, message func(*world.Scenario) tea.Msg) {
 	recorded, done := make(chan *world.Scenario, 1), from.Session().Done()
-	if !m.succeeded(from.Record(func(s *world.Scenario) { recorded <- s })) {
+	if !m.succeeded(from.RequestRun(func(s *world.Scenario) { recorded <- s })) {
 		return
 	}
-	m.later(func() tea.Msg {
+	m.addCommand(func() tea.Msg {
 		select {
 		case run := <-recorded:
 			return message(run)
@@ -43,13 +43,13 @@ func (m *Model) record(from *live.Viewer, message func(*world.Scenario) tea.Msg)
 	})
 }
 
-func (m *Model) store(msg recordedMsg) {
+func (m *Model) writeRun(msg runMsg) {
 	report, err := m.options.Save(FileName(msg.run), msg.run.TOML())
 	if !m.succeeded(err) {
 		return
 	}
 	m.message = message{report, draw.Good, m.message.serial + 1}
-	if msg.from == m.own() { // a class's run stays unsaved, as its presenter's copy may never arrive
+	if msg.from == m.privateViewer() { // a class's run stays unsaved, as its presenter's copy may never arrive
 		msg.from.Session().MarkSaved(msg.run)
 	}
 }
@@ -65,20 +65,20 @@ func FileName(run *world.Scenario) string {
 	return fmt.Sprintf("%.40s-%d.toml", name, run.Cycles)
 }
 
-// own returns the hold on the session that ends with this model, if there is one. A class's goes on.
-func (m *Model) own() *live.Viewer {
+// privateViewer returns the hold on the session that ends with this model, if there is one. A class's goes on.
+func (m *Model) privateViewer() *live.Viewer {
 	if m.options.Fork != nil {
 		return m.fork
 	}
-	return m.home
+	return m.shared
 }
 
 // Unsaved returns the runs that Close would lose, unless the user chose to discard
 // them. Whoever runs the model keeps them if it ends without a question, as on a signal.
 func (m *Model) Unsaved() []*world.Scenario {
-	if m.own() == nil || m.quitting != nil && m.quitting.discard {
+	if m.privateViewer() == nil || m.quitting != nil && m.quitting.discard {
 		return nil
 	}
-	runs, _ := m.own().Session().Unsaved()
+	runs, _ := m.privateViewer().Session().Unsaved()
 	return runs
 }

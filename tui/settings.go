@@ -19,8 +19,8 @@ type settings struct {
 	forRival bool
 }
 
-// forTheUI is false for the settings that mean nothing here, or take effect only when a file is loaded.
-func forTheUI(key string) bool {
+// editable is false for the settings that mean nothing here, or take effect only when a file is loaded.
+func editable(key string) bool {
 	return key != "about" && key != "cycles" && !scenario.ReadsFile(key) && !scenario.IsData(key)
 }
 
@@ -28,7 +28,7 @@ func newSettings(m *Model) *settings { return &settings{m: m} }
 
 func (d *settings) list() []world.Setting {
 	return slices.DeleteFunc(d.m.frame.Settings.Settings(), func(s world.Setting) bool {
-		return !forTheUI(s.Key) || !strings.Contains(strings.ToLower(s.Key+" "+s.Help), d.filter)
+		return !editable(s.Key) || !strings.Contains(strings.ToLower(s.Key+" "+s.Help), d.filter)
 	})
 }
 
@@ -48,14 +48,14 @@ func (d *settings) draw(c draw.Canvas) {
 	if d.filter != "" {
 		title += " matching " + d.filter
 	}
-	inside := box(c, 130, 36, title, note)
+	inside := dialogBox(c, 130, 36, title, note)
 	if len(list) == 0 {
 		inside.Notice("No setting matches", "Press / to search again.")
 		return
 	}
 	d.cursor.Move(0, len(list))
 	selected := list[d.cursor.Index]
-	lines := len(draw.Lines(selected.Help, inside.W)) + len(draw.Lines(allowed(selected), inside.W))
+	lines := len(draw.Lines(selected.Help, inside.W)) + len(draw.Lines(allowedValues(selected), inside.W))
 	rows, detail := withDetail(inside, max(lines, 3), selected.Key)
 	rows.Table(draw.Table{
 		Columns: []draw.Column{{Width: 28}, {Width: 14}, {Width: 1}, {Grow: true, Width: 12}}, Rows: len(list), Cursor: &d.cursor,
@@ -68,10 +68,10 @@ func (d *settings) draw(c draw.Canvas) {
 			return []draw.Cell{{Text: list[i].Key}, {Paint: value}, {Text: restart, Style: draw.Faint}, {Text: list[i].Help, Style: draw.Muted}}
 		},
 	})
-	detail.Wrap(draw.Plain, selected.Help).Wrap(draw.Muted, allowed(selected))
+	detail.Wrap(draw.Plain, selected.Help).Wrap(draw.Muted, allowedValues(selected))
 }
 
-func allowed(s world.Setting) string {
+func allowedValues(s world.Setting) string {
 	if len(s.Choices) > 0 {
 		return "One of: " + strings.Join(s.Choices, ", ")
 	}

@@ -25,7 +25,7 @@ func newTabs(m *Model, protocols []screen.Screen) []tab {
 	for _, s := range protocols {
 		tabs = append(tabs, newScreenTab(m, s))
 	}
-	return append(tabs, &compare{m: m}, &metricsTab{recordTab: recordTab{m: m}}, newScreenTab(m, messages.Screen))
+	return append(tabs, &compare{m: m}, &metricsTab{measuredTab: measuredTab{m: m}}, newScreenTab(m, messages.Screen))
 }
 
 // A screenTab shows a screen.Screen, or an Overview pane.

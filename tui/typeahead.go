@@ -14,9 +14,9 @@ import (
 // shows the key before it has to wait, or two presses would count as one.
 
 const (
-	// typeAheadPatience is the longest that any other key waits behind such a key.
-	typeAheadPatience = 40 * time.Millisecond
-	mostTypedAhead    = 32
+	// longestKeyWait is the longest that any other key waits behind such a key.
+	longestKeyWait = 40 * time.Millisecond
+	mostTypedAhead = 32
 )
 
 type (
@@ -24,47 +24,47 @@ type (
 		name, text string
 		at         time.Time
 	}
-	patienceMsg struct{}
+	keyOverdueMsg struct{}
 )
 
-func (m *Model) typeKey(key keystroke) {
+func (m *Model) queueKey(key keystroke) {
 	key.at = time.Now()
-	m.typed = append(m.typed, key)
-	if m.takeKeys(); len(m.typed) > 0 {
-		m.later(tea.Tick(typeAheadPatience, func(time.Time) tea.Msg { return patienceMsg{} }))
+	m.queuedKeys = append(m.queuedKeys, key)
+	if m.answerKeys(); len(m.queuedKeys) > 0 {
+		m.addCommand(tea.Tick(longestKeyWait, func(time.Time) tea.Msg { return keyOverdueMsg{} }))
 	}
 }
 
-// takeKeys answers the keys that need not wait any longer.
-func (m *Model) takeKeys() {
-	for len(m.typed) > 0 {
-		overdue := func(k keystroke) bool { return time.Since(k.at) >= typeAheadPatience && !m.early(k) }
-		if len(m.typed) <= mostTypedAhead && m.early(m.typed[0]) && !slices.ContainsFunc(m.typed, overdue) {
+// answerKeys answers the keys that need not wait any longer.
+func (m *Model) answerKeys() {
+	for len(m.queuedKeys) > 0 {
+		overdue := func(k keystroke) bool { return time.Since(k.at) >= longestKeyWait && !m.mustWait(k) }
+		if len(m.queuedKeys) <= mostTypedAhead && m.mustWait(m.queuedKeys[0]) && !slices.ContainsFunc(m.queuedKeys, overdue) {
 			return
 		}
-		key := m.typed[0]
-		m.typed = m.typed[1:]
+		key := m.queuedKeys[0]
+		m.queuedKeys = m.queuedKeys[1:]
 		m.lead()
 		m.press(key.name, key.text)
 		m.refresh()
 	}
 }
 
-// early reports whether the snapshot is out of date, and a key either changes
+// mustWait reports whether the snapshot is out of date, and a key either changes
 // the world by what it says or may be out of use only for that reason.
-func (m *Model) early(key keystroke) bool {
-	if m.prompt != nil || m.topDialog() != nil || !m.frame.Behind && m.whole() || takes(m.lessonKeys(), key.name) {
+func (m *Model) mustWait(key keystroke) bool {
+	if m.prompt != nil || m.topDialog() != nil || !m.frame.Behind && m.hasSnapshots() || hasKey(m.lessonKeys(), key.name) {
 		return false
 	}
 	keys := m.localKeys()
-	if taker, _, found := find(keys, key.name); found {
+	if taker, _, found := findKey(keys, key.name); found {
 		return taker.Changes && !m.viewer.ReadOnly()
 	}
 	return slices.ContainsFunc(keys, func(k screen.Key) bool { return slices.Contains(strings.Fields(k.Names), key.name) })
 }
 
-// whole reports whether the frame has every snapshot that the screen asks for.
-func (m *Model) whole() bool {
+// hasSnapshots reports whether the frame has every snapshot that the screen asks for.
+func (m *Model) hasSnapshots() bool {
 	for _, request := range m.tabs[m.current].requests() {
 		if _, taken := m.frame.Snapshots[request]; !taken {
 			return false

@@ -37,11 +37,11 @@ func (m *Model) view() view {
 	return v
 }
 
-func (m *Model) lookAt(v view) {
+func (m *Model) applyView(v view) {
 	if i, err := findScreen(m.tabs, v.screen); m.succeeded(err) {
-		m.current, m.zoom, m.wanted = i, draw.Zoom{Title: v.zoom}, v.selection
+		m.current, m.zoom, m.pendingSelection = i, draw.Zoom{Title: v.zoom}, v.selection
 		m.variant = min(v.variant, len(m.frame.Variants)-1)
-		m.selectWanted()
+		m.applySelection()
 	}
 }
 
@@ -56,16 +56,16 @@ func findScreen(tabs []tab, name string) (int, error) {
 	return 0, tomlfile.Unknown("screen", name, names)
 }
 
-// selectWanted is repeated until the snapshot answers the selection, since one
+// applySelection is repeated until the snapshot answers the selection, since one
 // choice may name what only the snapshot of another holds.
-func (m *Model) selectWanted() {
-	if m.wanted == nil {
+func (m *Model) applySelection() {
+	if m.pendingSelection == nil {
 		return
 	}
-	settled := m.frame.Ready && !m.frame.Behind && m.frame.Target == m.frame.Cycle && m.whole()
-	err := choose(m.tabs[m.current].choices(), m.wanted)
-	if settled && m.whole() {
-		m.wanted = nil
+	settled := m.frame.Ready && !m.frame.Behind && m.frame.Target == m.frame.Cycle && m.hasSnapshots()
+	err := choose(m.tabs[m.current].choices(), m.pendingSelection)
+	if settled && m.hasSnapshots() {
+		m.pendingSelection = nil
 		if !m.following() { // a presenter's row may be gone by now
 			m.succeeded(err)
 		}
@@ -106,5 +106,5 @@ func (t *compare) choices() []screen.Choice { return metricChoice(&t.cursor, t.m
 func (t *metricsTab) choices() []screen.Choice { return metricChoice(&t.cursor, t.metrics()) }
 
 func metricChoice(cursor *draw.Cursor, metrics []world.Metric) []screen.Choice {
-	return []screen.Choice{screen.Named("metric", "The name of the charted metric.", cursor, metrics, func(m world.Metric) string { return m.Name })}
+	return []screen.Choice{screen.RowByName("metric", "The name of the charted metric.", cursor, metrics, func(m world.Metric) string { return m.Name })}
 }

@@ -25,7 +25,7 @@ type Frame struct {
 	cells    []cell
 	moving   bool
 	rendered int // bytes in the last rendering, to size the next
-	spots    []spot
+	targets  []target
 	panes    []string
 	zoom     zoom
 }
@@ -33,7 +33,7 @@ type Frame struct {
 // Reset blanks the frame, gives it a size and returns a canvas over all of it.
 func (f *Frame) Reset(w, h int) Canvas {
 	f.w, f.h, f.moving = max(w, 0), max(h, 0), false
-	f.spots = f.spots[:0]
+	f.targets = f.targets[:0]
 	if cap(f.cells) < f.w*f.h {
 		f.cells = make([]cell, f.w*f.h)
 	}
@@ -174,7 +174,7 @@ func (c Canvas) Shade(colour Style) { c.restyle(func(s Style) Style { return s.O
 // Fade dims all that is drawn on c, so that a dialog stands out over it.
 func (c Canvas) Fade() {
 	c.restyle(func(Style) Style { return Border })
-	c.Spot(nil)
+	c.SetTarget(nil)
 }
 
 func (c Canvas) restyle(change func(Style) Style) {

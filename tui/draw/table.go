@@ -85,7 +85,7 @@ func (c Canvas) Table(t Table) Canvas {
 		t.Cursor.rows, t.Cursor.row = t.Rows, t.Row
 		top, gutter = t.Cursor.top, 2
 		for y := range page {
-			c.Row(header + y).Spot(Row{t.Cursor, top + y})
+			c.Row(header + y).SetTarget(Row{t.Cursor, top + y})
 		}
 	}
 	rows := make([][]Cell, page)

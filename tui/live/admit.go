@@ -12,13 +12,13 @@ const endless = 1_000_000_000
 
 // An assessment is what is known of a version before it runs.
 type assessment struct {
-	declared int // bytes
-	notes    []string
+	declaredBytes int // bytes
+	notes         []string
 }
 
 // assess checks the whole of a version, later events included, so that it can be saved and opened again.
 func (o Options) assess(v version) (assessment, error) {
-	variants, err := o.admit(v.scenarios(endless)...)
+	variants, err := o.validCopies(v.scenarios(endless)...)
 	if err != nil {
 		return assessment{}, err
 	}
@@ -29,8 +29,8 @@ func (o Options) assess(v version) (assessment, error) {
 	return assessment{declaredBytes(variants), notes.List()}, nil
 }
 
-// admit returns checked copies of the scenarios.
-func (o Options) admit(scenarios ...*world.Scenario) ([]*world.Scenario, error) {
+// validCopies returns checked copies of the scenarios.
+func (o Options) validCopies(scenarios ...*world.Scenario) ([]*world.Scenario, error) {
 	if len(scenarios) < 1 || len(scenarios) > MaxVariants {
 		return nil, fmt.Errorf("a race has at most %d variants", MaxVariants)
 	}

@@ -43,7 +43,7 @@ func (r *runner) stopAtViolation() {
 	wanted := r.session.frame.Alarm.OnViolation
 	r.session.mu.Unlock()
 	if wanted {
-		r.aim(position{cycle: first.Cycle})
+		r.setTarget(position{cycle: first.Cycle})
 		r.notice(Alert, "Paused: violation at "+first.String())
 	}
 }

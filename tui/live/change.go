@@ -8,24 +8,24 @@ import (
 	"peerscope/world"
 )
 
-var errTooManyActs = errors.New("this run has had too many changes; start a new one")
+var errTooManyChanges = errors.New("this run has had too many changes; start a new one")
 
-// act applies events to every variant, or to none.
-func (r *runner) act(change string, events []world.Event) error {
+// applyEvents applies events to every variant, or to none.
+func (r *runner) applyEvents(change string, events []world.Event) error {
 	r.settings = nil
 	switch {
 	case r.err != nil:
 		return r.err
-	case r.now.acts+len(events) > mostActs:
-		return errTooManyActs
+	case r.now.events+len(events) > mostUserEvents:
+		return errTooManyChanges
 	}
-	v := version{change: change, variants: r.timeline.variants, last: lastOf(r.timeline.acts[:r.now.acts])}
+	v := version{description: change, variants: r.timeline.variants, last: lastOf(r.timeline.events[:r.now.events])}
 	for _, e := range events {
-		v.last = &act{r.now.cycle(), e, v.last}
+		v.last = &userEvent{r.now.cycle(), e, v.last}
 	}
-	err := r.admit(&v)
+	err := r.checkVersion(&v)
 	if err == nil {
-		err = r.session.account.Reserve(max(v.declared, r.now.bytes))
+		err = r.session.account.Reserve(max(v.declaredBytes, r.now.bytes))
 	}
 	if err != nil {
 		return err
@@ -35,19 +35,19 @@ func (r *runner) act(change string, events []world.Event) error {
 		r.now, r.target = moment{}, before // it may have taken the first few events
 		return err
 	}
-	v.furthest, r.declared = r.now.cycle(), v.declared
+	v.furthest, r.declared = r.now.cycle(), v.declaredBytes
 	r.announce(change, r.session.history.current().notes, v.notes)
 	r.editHistory(before, func(h *history) { h.add(v, r.session.options.UndoSteps) })
-	r.target, r.furthest, r.gap = position{cycle: r.now.cycle(), acts: r.now.acts}, r.now.cycle(), moment{}
+	r.target, r.furthest, r.gap = position{cycle: r.now.cycle(), events: r.now.events}, r.now.cycle(), moment{}
 	return nil
 }
 
-// admit assesses a version, and checks that there is room for it.
-func (r *runner) admit(v *version) (err error) {
+// checkVersion assesses a version, and checks that there is room for it.
+func (r *runner) checkVersion(v *version) (err error) {
 	if v.assessment, err = r.session.options.assess(*v); err != nil {
 		return err
 	}
-	return r.session.account.fits(v.declared)
+	return r.session.account.fits(v.declaredBytes)
 }
 
 // announce tells of a change or, if it brought a note, of that.
@@ -62,27 +62,27 @@ func (r *runner) announce(change string, before, after []string) {
 
 // load starts afresh.
 func (r *runner) load(change string, variants []*world.Scenario) error {
-	return r.begin(version{change: change, variants: variants, newStart: true})
+	return r.beginVersion(version{description: change, variants: variants, newStart: true})
 }
 
 // race takes other variants through all that was done to these.
 func (r *runner) race(change string, variants []*world.Scenario) error {
-	return r.begin(version{change: change, variants: variants, last: lastOf(r.timeline.acts), at: r.position(), furthest: r.furthest})
+	return r.beginVersion(version{description: change, variants: variants, last: lastOf(r.timeline.events), at: r.position(), furthest: r.furthest})
 }
 
-// begin moves to a new version that has variants of its own.
-func (r *runner) begin(v version) error {
-	if err := r.admit(&v); err != nil {
+// beginVersion moves to a new version that has variants of its own.
+func (r *runner) beginVersion(v version) error {
+	if err := r.checkVersion(&v); err != nil {
 		return err
 	}
 	notes := r.session.history.current().notes
 	r.editHistory(r.position(), func(h *history) { h.add(v, r.session.options.UndoSteps) })
-	r.show(v)
+	r.switchTo(v)
 	if err := r.build(); err != nil {
-		r.show(r.editHistory(v.at, func(h *history) { h.remove(h.present) }))
+		r.switchTo(r.editHistory(v.at, func(h *history) { h.remove(h.present) }))
 		return err
 	}
-	r.announce(v.change, notes, v.notes)
+	r.announce(v.description, notes, v.notes)
 	return nil
 }
 
@@ -97,18 +97,18 @@ func (r *runner) undo(step int) error {
 		return errors.New("there is nothing to redo")
 	}
 	from, to := *h.current(), h.versions[i]
-	if err := r.session.account.fits(to.declared); err != nil {
+	if err := r.session.account.fits(to.declaredBytes); err != nil {
 		return err
 	}
 	r.editHistory(r.position(), func(h *history) { h.present = i })
-	r.show(to)
+	r.switchTo(to)
 	switch {
 	case step < 0:
-		r.notice(Undone, "Undone: "+from.change)
-	case to.overtaken:
-		r.notice(Undone, fmt.Sprintf("Redone: %s, in place of what you did after undoing it", to.change))
+		r.notice(Undone, "Undone: "+from.description)
+	case to.replaced:
+		r.notice(Undone, fmt.Sprintf("Redone: %s, in place of what you did after undoing it", to.description))
 	default:
-		r.notice(Undone, "Redone: "+to.change)
+		r.notice(Undone, "Redone: "+to.description)
 	}
 	return nil
 }
@@ -129,20 +129,20 @@ func (r *runner) position() position {
 	if r.now.worlds == nil || r.now.cycle() != r.target.cycle {
 		return r.target
 	}
-	return position{r.target.cycle, max(r.now.acts, r.target.acts), r.target.cursor}
+	return position{r.target.cycle, max(r.now.events, r.target.events), r.target.cursor}
 }
 
-// show heads for where a version was left. It keeps the worlds and checkpoints that lie on the way.
-func (r *runner) show(v version) {
+// switchTo heads for where a version was left. It keeps the worlds and checkpoints that lie on the way.
+func (r *runner) switchTo(v version) {
 	same := slices.Equal(v.variants, r.timeline.variants)
 	if !same {
 		r.timeline = timeline{variants: v.variants, budgetBytes: r.timeline.budgetBytes}
 	}
 	shared := r.timeline.follow(v.last.chain())
-	if !same || r.now.worlds == nil || r.now.acts > min(shared.acts, v.at.acts) || r.now.cycle() > shared.cycle {
+	if !same || r.now.worlds == nil || r.now.events > min(shared.events, v.at.events) || r.now.cycle() > shared.cycle {
 		r.now = moment{}
 	}
 	r.gap, r.settings, r.furthest = moment{}, nil, v.furthest
-	r.declared = v.declared
-	r.aim(v.at)
+	r.declared = v.declaredBytes
+	r.setTarget(v.at)
 }

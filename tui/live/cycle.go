@@ -9,9 +9,9 @@ import (
 
 // Why a cycle may be given up.
 var (
-	errOvertaken = errors.New("a later order has no use for the cycle")
-	errPaused    = errors.New("the user would rather not wait for the cycle")
-	errStopped   = errors.New("the server ran short of memory, and this was its largest world")
+	errCycleNotNeeded = errors.New("a later order has no use for the cycle")
+	errPaused         = errors.New("the user would rather not wait for the cycle")
+	errOutOfMemory    = errors.New("the server ran short of memory, and this was its largest world")
 )
 
 // A cycleContext is the context of one cycle, or of building. A world asks it
@@ -47,21 +47,21 @@ func (c *cycleContext) Err() error {
 }
 
 func (c *cycleContext) reasonToStop() error {
-	if c.runner.stopped {
-		return errStopped
+	if c.runner.mustDrop {
+		return errOutOfMemory
 	}
 	s, elapsed := c.runner.session, time.Since(c.began)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	paused := c.paced && !s.frame.Running
-	for _, o := range s.orders {
-		if o.kind == needsWorlds {
+	for _, o := range s.commands {
+		if o.kind == waitsForJump {
 			break
 		}
-		if o.kind == dropsWorlds {
-			return errOvertaken
+		if o.kind == interruptsCycle {
+			return errCycleNotNeeded
 		}
-		paused = o.kind == halts // a step or a jump asked for later wants the cycle after all
+		paused = o.kind == endsJump // a step or a jump asked for later wants the cycle after all
 	}
 	if paused && elapsed > max(time.Second, c.replay) {
 		return errPaused
@@ -91,8 +91,8 @@ func (r *runner) restore(cycle int) (moment, error) {
 	return m, err
 }
 
-// cycle runs the next cycle of a moment. If that is given up, the moment loses its worlds.
-func (r *runner) cycle(m *moment, paced bool) error {
+// runCycle runs the next cycle of a moment. If that is given up, the moment loses its worlds.
+func (r *runner) runCycle(m *moment, paced bool) error {
 	c := r.newCycleContext(paced, m.sinceCheckpoint)
 	defer c.cancel(nil)
 	if err := r.timeline.step(c, m, max(r.target.cycle, m.cycle())); err != nil {
@@ -104,14 +104,14 @@ func (r *runner) cycle(m *moment, paced bool) error {
 
 // step runs the present's next cycle, and reports whether it was finished.
 func (r *runner) step(paced bool) bool {
-	began, before := time.Now(), position{cycle: r.now.cycle(), acts: r.now.acts}
-	err := r.recordPresent(paced)
+	began, before := time.Now(), position{cycle: r.now.cycle(), events: r.now.events}
+	err := r.runAndRecord(paced)
 	r.stale = true
 	switch {
 	case errors.Is(err, errPaused):
 		r.target = before
 		r.notice(Alert, "That cycle was taking long, and was given up.")
-	case errors.Is(err, errStopped):
+	case errors.Is(err, errOutOfMemory):
 		r.target = before
 	case err == nil:
 		r.cycleTime = time.Since(began)
@@ -128,7 +128,7 @@ func (r *runner) rest() (rested time.Duration) {
 	}
 	r.sleep(rested, nil)
 	const mostWaits, wait = 100, 5 * time.Millisecond
-	for i := 0; i < mostWaits && !r.stopped && r.session.account.mustWait(); i++ {
+	for i := 0; i < mostWaits && !r.mustDrop && r.session.account.mustWait(); i++ {
 		r.sleep(wait, nil)
 	}
 	return rested
@@ -137,20 +137,20 @@ func (r *runner) rest() (rested time.Duration) {
 // sleep ends early if the session is closing, or must give up its memory.
 func (r *runner) sleep(d time.Duration, wake chan struct{}) {
 	stop := r.session.account.stopped()
-	if d > 0 && !r.stopped {
+	if d > 0 && !r.mustDrop {
 		timer := time.NewTimer(d)
 		defer timer.Stop()
 		select {
 		case <-timer.C:
 		case <-wake:
 		case <-stop:
-			r.stopped = true
+			r.mustDrop = true
 		case <-r.session.ctx.Done():
 		}
 	}
 	select {
 	case <-stop:
-		r.stopped = true
+		r.mustDrop = true
 	default:
 	}
 	r.workBegan = time.Now()

@@ -6,25 +6,25 @@ import (
 	"peerscope/world"
 )
 
-// An act is what a user did after some cycle. Acts are chained, so that the
+// An userEvent is what a user did after some cycle. Acts are chained, so that the
 // versions of a run share the ones that they have in common.
-type act struct {
-	cycle  int
-	event  world.Event
-	before *act
+type userEvent struct {
+	cycle    int
+	event    world.Event
+	previous *userEvent
 }
 
 // chain returns a and the acts before it, oldest first.
-func (a *act) chain() []*act {
-	var acts []*act
-	for ; a != nil; a = a.before {
+func (a *userEvent) chain() []*userEvent {
+	var acts []*userEvent
+	for ; a != nil; a = a.previous {
 		acts = append(acts, a)
 	}
 	slices.Reverse(acts)
 	return acts
 }
 
-func lastOf(acts []*act) *act {
+func lastOf(acts []*userEvent) *userEvent {
 	if len(acts) == 0 {
 		return nil
 	}
@@ -33,22 +33,22 @@ func lastOf(acts []*act) *act {
 
 // A position is a cycle, and how many acts are done there at the least. With a cursor, it lies within that cycle.
 type position struct {
-	cycle, acts int
-	cursor      cursor
+	cycle, events int
+	cursor        cursor
 }
 
 // A version is a run as one change left it. It holds no world, and is replayed when wanted.
 type version struct {
-	change   string // in words
-	variants []*world.Scenario
-	last     *act
+	description string // in words
+	variants    []*world.Scenario
+	last        *userEvent
 	assessment
 	// newStart is true if the change began another run.
 	newStart bool
-	// scripted is true if a lesson led here.
-	scripted bool
-	// overtaken is true if it was undone, and another change was then made in its place.
-	overtaken bool
+	// fromLesson is true if a lesson led here.
+	fromLesson bool
+	// replaced is true if it was undone, and another change was then made in its place.
+	replaced bool
 
 	// These say where the user left it.
 	at       position
@@ -85,7 +85,7 @@ func (h *history) add(v version, most int) {
 	h.present++
 	h.versions = slices.Insert(h.versions, h.present, v)
 	if next := h.present + 1; next < len(h.versions) {
-		h.versions[next].overtaken = true
+		h.versions[next].replaced = true
 	}
 	if len(h.versions) > most {
 		h.remove(h.leastUseful())
@@ -102,7 +102,7 @@ func (h *history) remove(i int) {
 // leastUseful picks the oldest version with no act that the next one lacks or, failing that, the oldest.
 func (h *history) leastUseful() int {
 	for i, v := range h.versions[:h.present] {
-		if next := h.versions[i+1].last; v.last == nil || next != nil && next.before == v.last {
+		if next := h.versions[i+1].last; v.last == nil || next != nil && next.previous == v.last {
 			return i
 		}
 	}

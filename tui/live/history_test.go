@@ -12,7 +12,7 @@ import (
 
 // A plainVersion is what a version should be, kept with nothing shared.
 type plainVersion struct {
-	acts        []act
+	acts        []userEvent
 	cycle, done int
 }
 
@@ -34,13 +34,13 @@ func TestAnyJourneyEqualsAPlainReplayAndItsSavedFile(t *testing.T) {
 				must(t, v.Redo())
 			case move < 0:
 				e := events[-move-1]
-				next := plainVersion{append(slices.Clone(now.acts[:now.done]), act{cycle: now.cycle, event: e}), now.cycle, now.done + 1}
+				next := plainVersion{append(slices.Clone(now.acts[:now.done]), userEvent{cycle: now.cycle, event: e}), now.cycle, now.done + 1}
 				present++
 				versions = slices.Insert(versions, present, next)
 				must(t, v.Send("", e))
 			case move != now.cycle:
 				now.cycle = move
-				now.done = len(slices.DeleteFunc(slices.Clone(now.acts), func(a act) bool { return a.cycle >= move }))
+				now.done = len(slices.DeleteFunc(slices.Clone(now.acts), func(a userEvent) bool { return a.cycle >= move }))
 				must(t, v.Jump(move))
 			}
 			want := versions[present]
@@ -49,7 +49,7 @@ func TestAnyJourneyEqualsAPlainReplayAndItsSavedFile(t *testing.T) {
 			}
 		}
 		var saved *world.Scenario
-		f := settled(t, v, v.Jump(35), v.Record(func(s *world.Scenario) { saved = s }))
+		f := settled(t, v, v.Jump(35), v.RequestRun(func(s *world.Scenario) { saved = s }))
 		if f.summary(0) != (summaryProbe{}).Capture(worldtest.Run(t, saved)) {
 			t.Errorf("journey %v differs from its saved run", journey.Example(example))
 		}

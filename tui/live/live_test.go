@@ -134,7 +134,7 @@ func untilPaused(v *Viewer) Frame {
 }
 
 // replay is what a world should be after some acts, worked out with no checkpoint.
-func replay(t testing.TB, s *world.Scenario, acts []act, cycle int) any {
+func replay(t testing.TB, s *world.Scenario, acts []userEvent, cycle int) any {
 	w := worldtest.New(t, s)
 	for _, a := range acts {
 		worldtest.Step(t, w, a.cycle-w.Cycle())
@@ -146,7 +146,7 @@ func replay(t testing.TB, s *world.Scenario, acts []act, cycle int) any {
 
 func TestCheckpointsStayWithinTheirBudgetAndCrowdThePresent(t *testing.T) {
 	line := timeline{variants: []*world.Scenario{newScenario(t)}}
-	m, err := line.begin(t.Context())
+	m, err := line.build(t.Context())
 	must(t, err)
 	for cycle := 1; cycle <= 600; cycle++ {
 		must(t, line.step(t.Context(), &m, cycle))
@@ -155,7 +155,7 @@ func TestCheckpointsStayWithinTheirBudgetAndCrowdThePresent(t *testing.T) {
 			line.setBudget(20*bytes, cycle)
 		}
 		if line.nearest(cycle) != cycle {
-			line.keep(&m, cycle)
+			line.addCheckpoint(&m, cycle)
 		}
 		if line.bytes() > line.budgetBytes || len(line.checkpoints) > mostCheckpoints {
 			t.Fatalf("%d checkpoints take %d bytes", len(line.checkpoints), line.bytes())
@@ -171,7 +171,7 @@ func TestARivalMeetsAllThatHappened(t *testing.T) {
 	x := world.Event{Do: "replace", Fraction: 0.5}
 	v := start(t, Options{}, own)
 	f := settled(t, v, v.Step(15), v.Send("", x), v.Step(5), v.Send("", x), v.Race("", own, rival), v.Step(5), v.Send("", x), v.Step(5))
-	acts := []act{{15, x, nil}, {20, x, nil}, {25, x, nil}}
+	acts := []userEvent{{15, x, nil}, {20, x, nil}, {25, x, nil}}
 	if f.summary(0) != replay(t, own, acts, 30) || f.summary(1) != replay(t, rival, acts, 30) {
 		t.Error("a variant differs from its own run with the same events")
 	}
@@ -192,7 +192,7 @@ func TestAForkStartsTheSameAndGoesItsOwnWay(t *testing.T) {
 	}
 	after := settled(t, fork, fork.Step(-5), fork.Send("", x), fork.Step(10))
 	home := settled(t, v, v.Jump(18), v.Settle(), v.Jump(25))
-	if after.summary(0) != replay(t, newScenario(t), []act{{15, x, nil}}, 25) || home.summary(0) != replay(t, newScenario(t), []act{{20, x, nil}}, 25) {
+	if after.summary(0) != replay(t, newScenario(t), []userEvent{{15, x, nil}}, 25) || home.summary(0) != replay(t, newScenario(t), []userEvent{{20, x, nil}}, 25) {
 		t.Error("one session's acts reached the other")
 	}
 }
@@ -299,7 +299,7 @@ func TestLimits(t *testing.T) {
 		}
 	}
 	f := settled(t, v, v.SetSpeed(Unlimited), v.Send("", world.Event{Do: "join", Fraction: 1}))
-	if f.Speed != 20 || f.Glances[0].Peers != 40 || f.Cycle != 0 || f.Running {
+	if f.Speed != 20 || f.Vitals[0].Peers != 40 || f.Cycle != 0 || f.Running {
 		t.Errorf("the status is %+v", f.Status)
 	}
 	v.Session().Close()

@@ -110,8 +110,8 @@ func (a *Account) Reserve(bytes int) error {
 // fits is Reserve without the reserving.
 func (a *Account) fits(bytes int) error { return a.edit(func(*Memory) error { return a.check(bytes) }) }
 
-// charge notes what is in use already, and fails only if that is too much for one user.
-func (a *Account) charge(bytes int) error {
+// setUsed notes what is in use already, and fails only if that is too much for one user.
+func (a *Account) setUsed(bytes int) error {
 	return a.edit(func(*Memory) error {
 		a.set(bytes)
 		a.charged = a.memory.allocated
@@ -173,8 +173,8 @@ func (a *Account) rewindBytes(wanted int) int {
 	return wanted
 }
 
-// work says whether the session is in the middle of something that may take memory unmeasured.
-func (a *Account) work(working bool) {
+// setWorking says whether the session is in the middle of something that may take memory unmeasured.
+func (a *Account) setWorking(working bool) {
 	_ = a.edit(func(m *Memory) error {
 		a.working, a.allocated = working, m.allocated
 		return nil

@@ -28,10 +28,10 @@ type publisher struct {
 	snapshots map[Request]any
 	// provisional marks the snapshots that were taken in advance, and so without their messages.
 	provisional map[Request]bool
-	// seen holds the headers of the variants that were looked at within a cycle.
-	seen   map[int]header
-	unsaid Notice
-	rate   rate
+	// statusWithin holds the headers of the variants that were looked at within a cycle.
+	statusWithin  map[int]variantStatus
+	pendingNotice Notice
+	meter         rateMeter
 
 	settings       *world.Scenario // a copy for viewers, or nil if out of date
 	settingsEvents int             // how many events that copy has seen
@@ -48,41 +48,41 @@ func (r *runner) publish() {
 	s := r.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.past, s.acts, s.frame.Snapshots = r.timeline, r.now.acts, r.snapshots
+	s.timeline, s.eventsDone, s.frame.Snapshots = r.timeline, r.now.events, r.snapshots
 	s.cursor = cursor{}
 	if r.within() {
 		s.cursor = r.target.cursor
 	}
 	status := &s.frame.Status
-	status.Behind, status.Undoable = s.changesDue.Load() > 0, s.history.present > 0
+	status.Behind, status.Undoable = s.pendingChanges.Load() > 0, s.history.present > 0
 	status.Err, status.Begun, status.Variants = r.err, r.begun, r.timeline.variants
 	s.history.current().furthest, status.Notes = r.furthest, s.history.current().notes
 	if failure, ok := errors.AsType[*parallel.Panic](r.timeline.uncopyable); ok {
 		status.Notes = append(slices.Clip(status.Notes), fmt.Sprint("Going back replays the run from its start: ", failure.Value))
 	}
-	if r.unsaid.Text != "" {
-		status.Notice, status.Notices, r.unsaid = r.unsaid, status.Notices+1, Notice{}
+	if r.pendingNotice.Text != "" {
+		status.Notice, status.Notices, r.pendingNotice = r.pendingNotice, status.Notices+1, Notice{}
 	}
 	if r.now.worlds != nil {
-		r.describe(status, len(s.orders) == 0)
+		r.describeWorlds(status, len(s.commands) == 0)
 	} else {
 		status.Cycle, status.Target = r.target.cycle, r.target.cycle
 	}
 	s.notifyLocked()
 }
 
-// describe leaves alone what the viewers changed in advance, until their orders are done.
-func (r *runner) describe(status *Status, caughtUp bool) {
+// describeWorlds leaves alone what the viewers changed in advance, until their orders are done.
+func (r *runner) describeWorlds(status *Status, caughtUp bool) {
 	w := r.now.worlds[0]
 	status.Cycle, status.Target, status.Furthest = w.Cycle(), r.target.cycle, max(r.furthest, w.Cycle())
 	status.Metrics = w.Metrics()
-	status.Glances, status.Violations, status.Rate = nil, 0, r.rate.perSecond
+	status.Vitals, status.Violations, status.Rate = nil, 0, r.meter.perSecond
 	for variant, w := range r.now.worlds {
-		h, seen := r.seen[variant]
+		h, seen := r.statusWithin[variant]
 		if !seen {
-			h = headerOf(w)
+			h = statusOf(w)
 		}
-		status.Glances, status.Violations = append(status.Glances, h.Glance), status.Violations+h.violations
+		status.Vitals, status.Violations = append(status.Vitals, h.Vitals), status.Violations+h.violations
 	}
 	status.Within = r.within()
 	status.Elapsed = time.Duration(w.Network().Millis(r.markIn(0).At%node.Cycle) * float64(time.Millisecond))
@@ -94,15 +94,15 @@ func (r *runner) describe(status *Status, caughtUp bool) {
 	}
 }
 
-type header struct {
-	Glance
+type variantStatus struct {
+	Vitals
 	violations int
 }
 
-func headerOf(w *world.World) header {
+func statusOf(w *world.World) variantStatus {
 	c := w.Config()
 	_, violations := w.Violations()
-	return header{Glance{len(w.Live()), c.Load, c.Churn.Rate, c.Network.Loss, w.Requests().Load() / c.Load, w.Network().Partitioned()}, violations}
+	return variantStatus{Vitals{len(w.Live()), c.Load, c.Churn.Rate, c.Network.Loss, w.Requests().Load() / c.Load, w.Network().Partitioned()}, violations}
 }
 
 // captureNew answers viewers who have changed screen or selection since the last frame.
@@ -129,7 +129,7 @@ func (r *runner) captureNew() {
 func (r *runner) capture(known map[Request]any) map[Request]any {
 	slow := r.cycleTime > slowCycle || r.now.worlds != nil && r.now.worlds[0].Slots() > slowPeers
 	if known == nil {
-		r.provisional, r.seen, r.storyDue = map[Request]bool{}, map[int]header{}, time.Time{}
+		r.provisional, r.statusWithin, r.storyDue = map[Request]bool{}, map[int]variantStatus{}, time.Time{}
 	}
 	r.updateRecordings()
 	snapshots, shown := map[Request]any{}, map[Request]bool{}
@@ -165,7 +165,7 @@ func (r *runner) captureVariant(variant int, requests []Request, shown map[Reque
 	}
 	looked := false
 	look := func(w *world.World) {
-		looked, r.seen[variant] = true, headerOf(w)
+		looked, r.statusWithin[variant] = true, statusOf(w)
 		for request, log := range logs {
 			into[request] = snapshotOf(request.Probe, w, log)
 		}
@@ -192,18 +192,18 @@ func snapshotOf(probe Probe, w *world.World, log *trace.Log) (snapshot any) {
 	return snapshot
 }
 
-// rate measures cycles a second.
-type rate struct {
+// rateMeter measures cycles a second.
+type rateMeter struct {
 	since     time.Time
 	cycles    int
 	perSecond float64
 }
 
-func (r *rate) count(now time.Time) {
+func (r *rateMeter) count(now time.Time) {
 	if r.cycles == 0 {
 		r.since = now
 	} else if elapsed := now.Sub(r.since); elapsed >= time.Second {
-		*r = rate{since: now, perSecond: float64(r.cycles) / elapsed.Seconds()}
+		*r = rateMeter{since: now, perSecond: float64(r.cycles) / elapsed.Seconds()}
 	}
 	r.cycles++
 }

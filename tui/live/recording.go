@@ -39,7 +39,7 @@ type recording map[int]*recordedCycle
 type recordedCycle struct {
 	// It holds as long as the run has this scenario, and this act is the last before the cycle.
 	scenario *world.Scenario
-	last     *act
+	last     *userEvent
 
 	records       []*node.Record // in the order in which they were played
 	seen, omitted int
@@ -47,18 +47,18 @@ type recordedCycle struct {
 	compared, thinned bool
 	// flying was in flight at its end, after an act.
 	flying      []*node.Record
-	flyingAfter *act
+	flyingAfter *userEvent
 	hasFlying   bool
 }
 
 // recorder is the part of a runner that records messages, for as long as somebody looks at them.
 type recorder struct {
 	recordings map[recordingKey]recording
-	// stepper is the request by which the last step to a message was taken.
-	stepper *Request
+	// steppedBy is the request by which the last step to a message was taken.
+	steppedBy *Request
 	// start is the present cycle's start, kept while the moment on show lies within it.
 	start     moment
-	startLast *act
+	startLast *userEvent
 	startOf   *world.Scenario
 
 	// storyDue is when the stories that were put off are to be replayed, or zero.
@@ -83,8 +83,8 @@ func (s *Status) fast() bool { return s.Running && s.Speed > followSpeed }
 // updateRecordings opens one for each source that is looked at, and drops the rest.
 func (r *runner) updateRecordings() {
 	requests, fast := r.session.requests(false), r.wasFast
-	if r.stepper != nil {
-		requests = slices.Insert(requests, 0, *r.stepper)
+	if r.steppedBy != nil {
+		requests = slices.Insert(requests, 0, *r.steppedBy)
 	}
 	old, seen := r.recordings, map[Request]bool{}
 	r.recordings = map[recordingKey]recording{}
@@ -105,16 +105,16 @@ func (r *runner) updateRecordings() {
 	}
 }
 
-// lastActBefore returns the last act that a cycle follows.
-func (t *timeline) lastActBefore(cycle int) *act {
-	n, _ := slices.BinarySearchFunc(t.acts, cycle, func(a *act, cycle int) int { return a.cycle - cycle })
-	return lastOf(t.acts[:n])
+// lastEventBefore returns the last act that a cycle follows.
+func (t *timeline) lastEventBefore(cycle int) *userEvent {
+	n, _ := slices.BinarySearchFunc(t.events, cycle, func(a *userEvent, cycle int) int { return a.cycle - cycle })
+	return lastOf(t.events[:n])
 }
 
 // recorded returns a cycle of a recording, or nil if it is missing or belongs to another future.
 func (r *runner) recorded(key recordingKey, cycle int) *recordedCycle {
 	c := r.recordings[key][cycle]
-	if c == nil || c.scenario != r.timeline.variants[key.variant] || c.last != r.timeline.lastActBefore(cycle) {
+	if c == nil || c.scenario != r.timeline.variants[key.variant] || c.last != r.timeline.lastEventBefore(cycle) {
 		return nil
 	}
 	return c
@@ -125,13 +125,13 @@ func (r *runner) recordCycle(m *moment, paced bool, keys ...recordingKey) error 
 	cycle, compare := m.cycle()+1, !r.wasFast || !r.canReplay(r.now.cycle())
 	taps, fresh := make([][]*node.Tap, len(m.worlds)), make([]*recordedCycle, len(keys))
 	for i, key := range keys {
-		fresh[i] = &recordedCycle{scenario: r.timeline.variants[key.variant], last: r.timeline.lastActBefore(cycle), compared: compare}
+		fresh[i] = &recordedCycle{scenario: r.timeline.variants[key.variant], last: r.timeline.lastEventBefore(cycle), compared: compare}
 		taps[key.variant] = append(taps[key.variant], fresh[i].tap(m.worlds[key.variant], key.Source))
 	}
 	for variant, w := range m.worlds {
 		w.Network().Listen(taps[variant]...)
 	}
-	if err := r.cycle(m, paced); err != nil {
+	if err := r.runCycle(m, paced); err != nil {
 		return err
 	}
 	for _, w := range m.worlds {
@@ -169,10 +169,10 @@ func (c *recordedCycle) tap(w *world.World, source trace.Source) *node.Tap {
 	}
 }
 
-// recordPresent runs the present's next cycle, and records it for those who look.
-func (r *runner) recordPresent(paced bool) error {
+// runAndRecord runs the present's next cycle, and records it for those who look.
+func (r *runner) runAndRecord(paced bool) error {
 	if !paced && r.target.cycle > r.now.cycle()+1 {
-		return r.cycle(&r.now, paced) // nobody sees the cycles of a jump
+		return r.runCycle(&r.now, paced) // nobody sees the cycles of a jump
 	}
 	r.updateRecordings()
 	var keys []recordingKey
@@ -182,19 +182,19 @@ func (r *runner) recordPresent(paced bool) error {
 		}
 	}
 	if len(keys) == 0 {
-		return r.cycle(&r.now, paced)
+		return r.runCycle(&r.now, paced)
 	}
 	err := r.recordCycle(&r.now, paced, keys...)
 	for _, key := range keys {
 		if err == nil {
-			r.trim(key)
+			r.trimRecording(key)
 		}
 	}
 	return err
 }
 
-// trim keeps a recording to the cycles around the present.
-func (r *runner) trim(key recordingKey) {
+// trimRecording keeps a recording to the cycles around the present.
+func (r *runner) trimRecording(key recordingKey) {
 	present, kept := r.now.cycle(), 0
 	oldest := present
 	for ; oldest > present-mostCycles && kept < mostRecords; oldest-- {

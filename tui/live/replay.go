@@ -25,7 +25,7 @@ const (
 	storyDelay = 200 * time.Millisecond
 )
 
-func (r *runner) cost() time.Duration {
+func (r *runner) declaredCycleTime() time.Duration {
 	if first := r.timeline.variants[0]; r.costOf != first {
 		r.costOf, r.cycleCost = first, 1
 		for _, s := range r.timeline.variants {
@@ -38,12 +38,14 @@ func (r *runner) cost() time.Duration {
 // canReplay reports whether the worlds are small enough to play a cycle again, beside the present.
 func (r *runner) canReplay(cycle int) bool {
 	way := time.Duration(cycle - r.timeline.nearest(cycle-1))
-	return r.cost() <= costliestCycle && way*r.cost() <= longestReplay &&
+	return r.declaredCycleTime() <= costliestCycle && way*r.declaredCycleTime() <= longestReplay &&
 		max(r.declared, r.now.bytes) <= largestCopy && r.timeline.uncopyable == nil
 }
 
-// reach is how many cycles a search may play.
-func (r *runner) reach() int { return max(1, min(int(searchTime/r.cost()), mostCycles)) }
+// searchCycles is how many cycles a search may play.
+func (r *runner) searchCycles() int {
+	return max(1, min(int(searchTime/r.declaredCycleTime()), mostCycles))
+}
 
 // replay returns the worlds after a cycle, and records those after another on the way.
 // It returns no worlds if it is given up.
@@ -51,7 +53,7 @@ func (r *runner) replay(after, to int, keys ...recordingKey) moment {
 	m, _ := r.restore(after)
 	for m.worlds != nil && m.cycle() < to {
 		if m.cycle() < after || len(keys) == 0 {
-			_ = r.cycle(&m, false)
+			_ = r.runCycle(&m, false)
 		} else {
 			_ = r.recordCycle(&m, false, keys...)
 		}
@@ -59,8 +61,8 @@ func (r *runner) replay(after, to int, keys ...recordingKey) moment {
 	return m
 }
 
-// fill replays the cycles that a recording lacks, if the present is among them or near them.
-func (r *runner) fill(key recordingKey) {
+// fillRecording replays the cycles that a recording lacks, if the present is among them or near them.
+func (r *runner) fillRecording(key recordingKey) {
 	const near, mostWork = 3, 4 * mostRecords
 	present, fast := r.now.cycle(), r.wasFast
 	lacks := func(cycle int) bool {
@@ -79,7 +81,7 @@ func (r *runner) fill(key recordingKey) {
 		kept = 0
 	}
 	// The present cycle tells how many others there is room and time for.
-	first := max(1, present-min(r.reach()-1, mostRecords/(kept+1), mostWork/(last.seen+1), int(longestFill/(r.cycleTime+1))))
+	first := max(1, present-min(r.searchCycles()-1, mostRecords/(kept+1), mostWork/(last.seen+1), int(longestFill/(r.cycleTime+1))))
 	for newest, held := present-1, len(last.records); newest >= max(first, present-near) && held < mostRecords; newest-- {
 		if !lacks(newest) {
 			held += len(r.recorded(key, newest).records)
@@ -90,7 +92,7 @@ func (r *runner) fill(key recordingKey) {
 		}
 		break
 	}
-	r.trim(key)
+	r.trimRecording(key)
 }
 
 // logFor returns what a request's probe is to be given. If it is hurried, a story may follow later.
@@ -101,7 +103,7 @@ func (r *runner) logFor(request Request, hurried bool) *trace.Log {
 	}
 	w, key, mark := r.now.worlds[request.Variant], recordingKey{filter.Source, request.Variant}, r.markIn(request.Variant)
 	log := &trace.Log{Filter: filter, Now: mark.At, Within: r.within(), Ahead: r.within() && !r.canReplay(w.Cycle())}
-	defer log.Label(w)
+	defer log.SetNames(w)
 	if r.recordings[key] == nil {
 		switch {
 		case r.wasFast && !filter.AnySpeed:
@@ -117,7 +119,7 @@ func (r *runner) logFor(request Request, hurried bool) *trace.Log {
 		r.storyDue, log.Missing = time.Now().Add(storyDelay), " "
 		return log
 	}
-	r.fill(key)
+	r.fillRecording(key)
 	first := w.Cycle() + 1
 	for r.recorded(key, first-1) != nil {
 		first--
@@ -131,7 +133,7 @@ func (r *runner) logFor(request Request, hurried bool) *trace.Log {
 		log.Missing = fmt.Sprintf("Only this cycle's first %d messages are recorded, of %d.", c.seen, c.seen+c.omitted)
 	}
 	splitAt(log, mark)
-	for _, record := range r.flying(key) {
+	for _, record := range r.inFlight(key) {
 		if record.Sent <= log.Now {
 			log.Flying = append(log.Flying, record)
 		}
@@ -156,14 +158,14 @@ func splitAt(log *trace.Log, mark node.Mark) {
 	log.Past = log.Past[:played]
 }
 
-// flying returns the messages that are on their way at the end of the present cycle. Finding
+// inFlight returns the messages that are on their way at the end of the present cycle. Finding
 // them is a pass over all events, so a large world does it only once in a recorded cycle.
-func (r *runner) flying(key recordingKey) []*node.Record {
-	w, c, last := r.now.worlds[key.variant], r.recorded(key, r.now.cycle()), lastOf(r.timeline.acts[:r.now.acts])
+func (r *runner) inFlight(key recordingKey) []*node.Record {
+	w, c, last := r.now.worlds[key.variant], r.recorded(key, r.now.cycle()), lastOf(r.timeline.events[:r.now.events])
 	switch {
 	case c != nil && c.hasFlying && c.flyingAfter == last:
 		return c.flying
-	case c == nil && r.cost() > costliestCycle:
+	case c == nil && r.declaredCycleTime() > costliestCycle:
 		return nil
 	}
 	var flying []*node.Record
@@ -194,13 +196,13 @@ func (r *runner) lookAt(variant int, look func(w *world.World)) {
 		look(r.now.worlds[variant])
 		return
 	}
-	last := r.timeline.lastActBefore(present)
+	last := r.timeline.lastEventBefore(present)
 	if r.start.worlds == nil || r.start.cycle() != present-1 || r.startLast != last || r.startOf != r.timeline.variants[0] {
 		r.start, r.startLast, r.startOf = r.replay(present-1, present-1), last, r.timeline.variants[0]
 		if r.start.worlds == nil {
 			return
 		}
-		r.timeline.repeatActs(&r.start, len(r.timeline.acts))
+		r.timeline.repeatEvents(&r.start, len(r.timeline.events))
 	}
 	w, _ := r.start.worlds[variant].Clone()
 	c := r.newCycleContext(false, forever)

@@ -28,14 +28,14 @@ type runner struct {
 	gapEnd     int
 	gapChecked bool
 
-	due       time.Time // of the next cycle
-	cycleTime time.Duration
-	alarm     alarmState
-	workBegan time.Time // since the last rest
-	crept     time.Time // when a slow run last moved its cursor
+	nextCycle   time.Time // of the next cycle
+	cycleTime   time.Duration
+	alarm       alarmState
+	workBegan   time.Time // since the last rest
+	cursorMoved time.Time // when a slow run last moved its cursor
 	publisher
 	recorder
-	sizer
+	memoryUse
 }
 
 const forever = time.Duration(math.MaxInt64)
@@ -46,19 +46,19 @@ func (r *runner) run() {
 	defer s.account.Close()
 	for r.workBegan = time.Now(); s.ctx.Err() == nil; {
 		var wait time.Duration
-		s.account.work(true)
-		if err := parallel.Protect(func() error { r.keepAccount(); wait = r.turn(); return nil }); err != nil {
-			r.recover(err)
+		s.account.setWorking(true)
+		if err := parallel.Protect(func() error { r.accountForMemory(); wait = r.work(); return nil }); err != nil {
+			r.recoverFromPanic(err)
 		}
-		s.account.work(false)
+		s.account.setWorking(false)
 		wait -= r.rest()
 		r.sleep(wait, s.wake)
 	}
 }
 
-// turn does one piece of work, and returns how long there is no more to do.
-func (r *runner) turn() time.Duration {
-	o, status := r.nextOrder()
+// work does one piece of work, and returns how long there is no more to do.
+func (r *runner) work() time.Duration {
+	o, status := r.nextCommand()
 	if fast := status.fast(); fast != r.wasFast {
 		r.wasFast, r.stale = fast, true
 	}
@@ -71,7 +71,7 @@ func (r *runner) turn() time.Duration {
 		r.publish()
 		return forever
 	case r.seeking():
-		r.seek()
+		r.approachTarget()
 		return 0
 	case r.urgent || r.stale && (!status.Running || !time.Now().Before(r.nextFrame)):
 		r.publish()
@@ -79,9 +79,9 @@ func (r *runner) turn() time.Duration {
 	}
 	r.captureNew()
 	if status.Running {
-		return r.pace(status)
+		return r.runIfDue(status)
 	}
-	r.due, r.rate = time.Time{}, rate{}
+	r.nextCycle, r.meter = time.Time{}, rateMeter{}
 	if !r.storyDue.IsZero() {
 		wait := time.Until(r.storyDue)
 		r.stale = wait <= 0
@@ -91,56 +91,56 @@ func (r *runner) turn() time.Duration {
 }
 
 func (r *runner) seeking() bool {
-	return r.err == nil && (r.now.worlds == nil || r.now.cycle() != r.target.cycle || r.now.acts < r.target.acts)
+	return r.err == nil && (r.now.worlds == nil || r.now.cycle() != r.target.cycle || r.now.events < r.target.events)
 }
 
-// nextOrder takes the oldest order, unless that must wait for a jump to end.
-func (r *runner) nextOrder() (order, Status) {
+// nextCommand takes the oldest order, unless that must wait for a jump to end.
+func (r *runner) nextCommand() (command, Status) {
 	s := r.session
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var next order
-	if len(s.orders) > 0 && (s.orders[0].kind != needsWorlds || !r.seeking()) {
-		next = s.orders[0]
-		s.orders = slices.Delete(s.orders, 0, 1)
+	var next command
+	if len(s.commands) > 0 && (s.commands[0].kind != waitsForJump || !r.seeking()) {
+		next = s.commands[0]
+		s.commands = slices.Delete(s.commands, 0, 1)
 	}
 	return next, s.frame.Status
 }
 
-// pace runs a cycle if one is due.
-func (r *runner) pace(status Status) time.Duration {
-	r.stepper = nil
+// runIfDue runs a cycle if one is due.
+func (r *runner) runIfDue(status Status) time.Duration {
+	r.steppedBy = nil
 	if r.within() {
-		return r.creep(status)
+		return r.advanceCursor(status)
 	}
 	now, interval := time.Now(), time.Duration(float64(time.Second)/max(status.Speed, 1))
 	if status.Speed < 1 {
-		r.due = now
+		r.nextCycle = now
 	}
 	// A run that fell behind catches up only a little, and a faster speed applies at once.
 	const slack = 20 * time.Millisecond
-	if r.due.Before(now.Add(-slack)) || r.due.After(now.Add(interval)) {
-		r.due = now
+	if r.nextCycle.Before(now.Add(-slack)) || r.nextCycle.After(now.Add(interval)) {
+		r.nextCycle = now
 	}
-	if wait := r.due.Sub(now); wait > 0 {
+	if wait := r.nextCycle.Sub(now); wait > 0 {
 		if r.stale {
 			return min(wait, r.nextFrame.Sub(now))
 		}
 		return wait
 	}
-	r.due = r.due.Add(interval)
+	r.nextCycle = r.nextCycle.Add(interval)
 	r.target = r.position()
 	r.alarm.arm(status.Alarm, r.now.worlds)
 	if !r.step(true) {
 		return 0
 	}
 	r.target = position{cycle: r.now.cycle()}
-	r.rate.count(now)
+	r.meter.count(now)
 	if reason := r.alarm.check(r.now.worlds); reason != "" {
-		r.stop("Paused: " + reason)
+		r.pauseWith("Paused: " + reason)
 	} else if status.Speed < 1 {
 		r.target.cursor = cursor{set: true, mark: node.Mark{At: node.Time(r.now.cycle()-1) * node.Cycle}}
-		r.crept, r.due = time.Now(), time.Now()
+		r.cursorMoved, r.nextCycle = time.Now(), time.Now()
 		return 0
 	}
 	r.endCycle(status)
@@ -154,7 +154,7 @@ func (r *runner) endCycle(status Status) {
 	}
 }
 
-func (r *runner) aim(p position) {
+func (r *runner) setTarget(p position) {
 	r.target, r.err, r.jumpedFrom = p, nil, math.MaxInt
 	r.nextFrame = time.Now().Add(jumpFrameGap)
 }
@@ -168,14 +168,14 @@ func (r *runner) goTo(cycle int) {
 	if cycle != r.target.cycle {
 		r.target = position{cycle: cycle}
 	}
-	r.target.cursor, r.stepper = cursor{}, nil
-	r.aim(r.target)
+	r.target.cursor, r.steppedBy = cursor{}, nil
+	r.setTarget(r.target)
 	r.jumpedFrom = from
 }
 
 func (r *runner) halt() {
 	if r.now.worlds != nil && r.seeking() {
-		r.target = position{cycle: r.now.cycle(), acts: r.now.acts}
+		r.target = position{cycle: r.now.cycle(), events: r.now.events}
 	}
 }
 
@@ -192,8 +192,8 @@ func (r *runner) build() error {
 	return err
 }
 
-// seek gets one step nearer to the target, and shows the way there if it is long.
-func (r *runner) seek() {
+// approachTarget gets one step nearer to the target, and shows the way there if it is long.
+func (r *runner) approachTarget() {
 	first := !r.begun
 	switch {
 	case r.now.worlds == nil, r.now.cycle() > r.target.cycle, r.now.cycle() < r.timeline.nearest(r.target.cycle):
@@ -201,7 +201,7 @@ func (r *runner) seek() {
 	case r.now.cycle() < r.target.cycle:
 		r.step(false)
 	default:
-		r.timeline.repeatActs(&r.now, r.target.acts)
+		r.timeline.repeatEvents(&r.now, r.target.events)
 	}
 	r.stopAtViolation()
 	r.stale, r.urgent, r.gapChecked = true, true, false
@@ -215,7 +215,7 @@ func (r *runner) seek() {
 func (r *runner) replayGap() time.Duration {
 	if !r.gapChecked {
 		r.gapChecked = true
-		end, sparse := r.timeline.sparseBehind(r.target.cycle)
+		end, sparse := r.timeline.gapBehind(r.target.cycle)
 		if sparse && r.target.cycle < r.furthest && r.gap.worlds == nil {
 			r.gap, _ = r.restore(end - 1) // without worlds it does nothing
 			r.gapEnd = end
@@ -225,26 +225,26 @@ func (r *runner) replayGap() time.Duration {
 		r.gap = moment{}
 		return forever
 	}
-	_ = r.cycle(&r.gap, false) // without worlds it ends
+	_ = r.runCycle(&r.gap, false) // without worlds it ends
 	return 0
 }
 
-// recover goes back to before the cycle that panicked, where the run can be
+// recoverFromPanic goes back to before the cycle that panicked, where the run can be
 // looked at and saved. Each failure in a row goes further back, so this ends.
-func (r *runner) recover(err error) {
+func (r *runner) recoverFromPanic(err error) {
 	cycle := 0
 	if r.now.worlds != nil {
 		cycle = min(r.now.cycle(), r.target.cycle+1)
 	}
-	r.stop(fmt.Sprintf("The simulation failed in cycle %d: %v", cycle, err))
+	r.pauseWith(fmt.Sprintf("The simulation failed in cycle %d: %v", cycle, err))
 	r.now, r.gap = moment{}, moment{}
-	r.aim(position{cycle: max(cycle-1, 0)})
+	r.setTarget(position{cycle: max(cycle-1, 0)})
 	if cycle == 0 {
 		r.err = err
 	}
 }
 
-func (r *runner) stop(reason string) {
+func (r *runner) pauseWith(reason string) {
 	_ = r.session.change(func(s *Status) error { s.Running = false; return nil })
 	r.notice(Alert, reason)
 }
@@ -252,7 +252,7 @@ func (r *runner) stop(reason string) {
 // notice goes out with the next frame, so that it is seen beside its cycle.
 func (r *runner) notice(kind NoticeKind, text string) {
 	r.stale, r.urgent = true, true
-	if kind != Changed || r.unsaid.Text == "" || r.unsaid.Kind != Alert {
-		r.unsaid = Notice{kind, text}
+	if kind != Changed || r.pendingNotice.Text == "" || r.pendingNotice.Kind != Alert {
+		r.pendingNotice = Notice{kind, text}
 	}
 }

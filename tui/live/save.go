@@ -22,11 +22,11 @@ func (v version) scenario(cycle int) *world.Scenario {
 	return variants[0].WithRivals(variants[1:]...)
 }
 
-// Record hands a scenario that repeats the run to use, once all that was asked
+// RequestRun hands a scenario that repeats the run to use, once all that was asked
 // so far is done. Use is called on the session's goroutine and must not block.
 // Any viewer may record.
-func (v *Viewer) Record(use func(*world.Scenario)) error {
-	return v.session.enqueue(order{do: func(r *runner) { use(r.session.history.current().scenario(r.target.cycle)) }})
+func (v *Viewer) RequestRun(use func(*world.Scenario)) error {
+	return v.session.enqueue(command{do: func(r *runner) { use(r.session.history.current().scenario(r.target.cycle)) }})
 }
 
 // MarkSaved notes that a run can be had again without this session.
@@ -42,10 +42,10 @@ func (s *Session) MarkSaved(run *world.Scenario) {
 // are still to be made, and reports whether they all were.
 func (s *Session) Unsaved() (runs []*world.Scenario, complete bool) {
 	const patience = 250 * time.Millisecond
-	for began := time.Now(); s.changesDue.Load() > 0 && time.Since(began) < patience; {
+	for began := time.Now(); s.pendingChanges.Load() > 0 && time.Since(began) < patience; {
 		time.Sleep(time.Millisecond)
 	}
-	complete = s.changesDue.Load() == 0
+	complete = s.pendingChanges.Load() == 0
 	s.mu.Lock()
 	versions := s.history.runs()
 	s.mu.Unlock()

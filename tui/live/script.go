@@ -6,10 +6,10 @@ import (
 	"peerscope/world"
 )
 
-// Present puts a value into every viewer's Status.Stage. Nothing may change it afterwards.
-func (v *Viewer) Present(stage any) error {
+// SetPresentation puts a value into every viewer's Status.Stage. Nothing may change it afterwards.
+func (v *Viewer) SetPresentation(stage any) error {
 	return v.control(func(s *Status) error {
-		s.Stage = stage
+		s.Presentation = stage
 		return nil
 	})
 }
@@ -17,7 +17,7 @@ func (v *Viewer) Present(stage any) error {
 // RunUntil runs at the present speed, and pauses at the end of a cycle.
 func (v *Viewer) RunUntil(cycle int) error {
 	return v.control(func(*Status) error {
-		return v.session.changeLocked(needsWorlds, func(r *runner) error {
+		return v.session.changeLocked(waitsForJump, func(r *runner) error {
 			return r.session.change(func(s *Status) error {
 				s.Running, s.Until = r.target.cycle < cycle, cycle
 				return nil
@@ -26,34 +26,34 @@ func (v *Viewer) RunUntil(cycle int) error {
 	})
 }
 
-// Visit pauses, and moves to a cycle of a run that can be had again, so that it
+// ShowScene pauses, and moves to a cycle of a run that can be had again, so that it
 // needs no saving. Its changes are done as a user's are: just after the cycle before their At.
 // Undo comes back, unless the present was itself such a visit.
-func (v *Viewer) Visit(change string, variants []*world.Scenario, changes []world.Event, cycle int) error {
-	return v.pauseAndMove(steers, func(r *runner) error {
-		there := version{change: change, variants: variants, newStart: true, at: position{cycle: cycle, acts: len(changes)}, furthest: cycle}
+func (v *Viewer) ShowScene(change string, variants []*world.Scenario, changes []world.Event, cycle int) error {
+	return v.pauseAndChange(interruptsJump, func(r *runner) error {
+		there := version{description: change, variants: variants, newStart: true, at: position{cycle: cycle, events: len(changes)}, furthest: cycle}
 		// Acts that the two have in common must be the same ones, or their checkpoints would be lost.
 		shared := slices.Equal(variants, r.timeline.variants)
 		for i, e := range changes {
-			a := &act{cycle: e.At - 1, event: e, before: there.last}
-			shared = shared && i < len(r.timeline.acts) && r.timeline.acts[i].cycle == a.cycle && r.timeline.acts[i].event.String() == e.String()
+			a := &userEvent{cycle: e.At - 1, event: e, previous: there.last}
+			shared = shared && i < len(r.timeline.events) && r.timeline.events[i].cycle == a.cycle && r.timeline.events[i].event.String() == e.String()
 			if there.last = a; shared {
-				there.last = r.timeline.acts[i]
+				there.last = r.timeline.events[i]
 			}
 		}
-		if err := r.admit(&there); err != nil {
+		if err := r.checkVersion(&there); err != nil {
 			return err
 		}
-		there.scripted = true
+		there.fromLesson = true
 		r.session.MarkSaved(there.scenario(0))
 		r.editHistory(r.position(), func(h *history) {
-			if h.current().scripted {
+			if h.current().fromLesson {
 				*h.current() = there
 			} else {
 				h.add(there, r.session.options.UndoSteps)
 			}
 		})
-		r.show(there)
+		r.switchTo(there)
 		return nil
 	})
 }

@@ -33,9 +33,9 @@ const (
 	defaultSpeed       = 10
 	defaultFrameRate   = 30
 	defaultRewindBytes = 256 << 20
-	mostOrders         = 1024
+	mostCommands       = 1024
 	defaultUndoSteps   = 10_000
-	mostActs           = 10_000
+	mostUserEvents     = 10_000
 )
 
 // Options limit a session. The zero value suits one user on their own machine.
@@ -88,8 +88,8 @@ type Status struct {
 	Behind bool
 	// Undoable is true if there is a change to undo.
 	Undoable bool
-	// Stage is what was last given to Present.
-	Stage any
+	// Presentation is what was last given to Present.
+	Presentation any
 	// Speed is the cycles a second asked for, and Rate those achieved. Below 1, a cycle is seen to pass.
 	Speed, Rate float64
 	// Variants are the scenarios as they started. There are several in a race.
@@ -100,8 +100,8 @@ type Status struct {
 	Notes []string
 	// Metrics are the first variant's too.
 	Metrics []world.Metric
-	// Glances has an entry for each variant.
-	Glances []Glance
+	// Vitals has an entry for each variant.
+	Vitals []Vitals
 	// Violations counts those of all variants.
 	Violations int
 	Alarm      Alarm
@@ -136,8 +136,8 @@ const (
 	Stepped
 )
 
-// A Glance is what a header says of a world.
-type Glance struct {
+// A Vitals is what a header says of a world.
+type Vitals struct {
 	Peers             int
 	Load, Churn, Loss float64
 	// Traffic is the share of Load that arrives now, which a daily curve may lower.
@@ -153,35 +153,35 @@ type Session struct {
 	close   context.CancelFunc
 	account *Account
 	done    chan struct{}
-	// changesDue counts the orders that will add to the history, until they are done.
-	changesDue atomic.Int64
+	// pendingChanges counts the orders that will add to the history, until they are done.
+	pendingChanges atomic.Int64
 
-	mu      sync.Mutex
-	frame   Frame
-	past    timeline // as of the frame, for forks
-	acts    int      // of past, done by the frame's cycle
-	cursor  cursor   // of the frame
-	history history
-	saved   map[fingerprint]bool
-	orders  []order
-	viewers []*Viewer
+	mu         sync.Mutex
+	frame      Frame
+	timeline   timeline // as of the frame, for forks
+	eventsDone int      // of past, done by the frame's cycle
+	cursor     cursor   // of the frame
+	history    history
+	saved      map[fingerprint]bool
+	commands   []command
+	viewers    []*Viewer
 }
 
-// An order is work for the session's goroutine.
-type order struct {
+// An command is work for the session's goroutine.
+type command struct {
 	do   func(*runner)
-	kind orderKind
+	kind commandKind
 }
 
-type orderKind int
+type commandKind int
 
 const (
-	// needsWorlds waits for a jump to end. The others do not.
-	needsWorlds orderKind = iota
-	steers
-	halts
-	// dropsWorlds does not even wait for the cycle under way.
-	dropsWorlds
+	// waitsForJump waits for a jump to end. The others do not.
+	waitsForJump commandKind = iota
+	interruptsJump
+	endsJump
+	// interruptsCycle does not even wait for the cycle under way.
+	interruptsCycle
 )
 
 // Start checks a scenario and begins to build and run it, with its rivals. Close ends the session.
@@ -204,25 +204,25 @@ func launch(v version, checkpoints []checkpoint, options Options) (*Session, err
 	}
 	wake := make(chan struct{}, 1)
 	account := options.Memory.openSession(options.Exempt, wake)
-	if err := account.Reserve(v.declared); err != nil {
+	if err := account.Reserve(v.declaredBytes); err != nil {
 		account.Close()
 		return nil, err
 	}
-	t := timeline{variants: v.variants, acts: v.last.chain(), checkpoints: checkpoints, budgetBytes: options.RewindBytes}
+	t := timeline{variants: v.variants, events: v.last.chain(), checkpoints: checkpoints, budgetBytes: options.RewindBytes}
 	s := &Session{
-		options: options, past: timeline{variants: v.variants}, history: history{versions: []version{v}}, saved: map[fingerprint]bool{},
+		options: options, timeline: timeline{variants: v.variants}, history: history{versions: []version{v}}, saved: map[fingerprint]bool{},
 		wake: wake, done: make(chan struct{}), account: account,
 	}
 	s.ctx, s.close = context.WithCancel(context.Background())
 	s.frame.Status = Status{
-		Running: !options.Paused, Glances: make([]Glance, len(v.variants)), Speed: float64(min(defaultSpeed, options.MaxSpeed)),
+		Running: !options.Paused, Vitals: make([]Vitals, len(v.variants)), Speed: float64(min(defaultSpeed, options.MaxSpeed)),
 		Variants: v.variants, Settings: v.variants[0], Alarm: Alarm{OnViolation: true},
 	}
 	s.MarkSaved(v.scenario(0))
 	r := &runner{session: s, timeline: t, furthest: v.furthest}
-	r.declared = v.declared
+	r.declared = v.declaredBytes
 	r.announce("", nil, v.notes)
-	r.aim(v.at)
+	r.setTarget(v.at)
 	go r.run()
 	return s, nil
 }
@@ -244,15 +244,15 @@ func (s *Session) Done() <-chan struct{} { return s.done }
 
 var errBusy = errors.New("the simulation is still busy with earlier keys")
 
-func (s *Session) enqueue(o order) error {
+func (s *Session) enqueue(o command) error {
 	return s.change(func(*Status) error { return s.enqueueLocked(o) })
 }
 
-func (s *Session) enqueueLocked(o order) error {
-	if len(s.orders) >= mostOrders {
+func (s *Session) enqueueLocked(o command) error {
+	if len(s.commands) >= mostCommands {
 		return errBusy
 	}
-	s.orders = append(s.orders, o)
+	s.commands = append(s.commands, o)
 	return nil
 }
 

@@ -10,11 +10,11 @@ import (
 // measureShare keeps the measuring of worlds below this share of their running time.
 const measureShare = 0.05
 
-// sizer is the part of a runner that keeps its account.
-type sizer struct {
+// memoryUse is the part of a runner that keeps its account.
+type memoryUse struct {
 	declared int
-	// stopped is true once the account has asked for the worlds to be dropped.
-	stopped                 bool
+	// mustDrop is true once the account has asked for the worlds to be dropped.
+	mustDrop                bool
 	unmeasured, measureTime time.Duration
 }
 
@@ -26,16 +26,16 @@ func declaredBytes(variants []*world.Scenario) (bytes int) {
 	return bytes
 }
 
-// keepAccount measures the worlds now and then, and drops them if they must go.
-func (r *runner) keepAccount() {
+// accountForMemory measures the worlds now and then, and drops them if they must go.
+func (r *runner) accountForMemory() {
 	if r.session.account == nil {
 		return
 	}
 	kept := len(r.timeline.checkpoints)
 	r.timeline.setBudget(r.session.account.rewindBytes(r.session.options.RewindBytes), r.target.cycle)
 	r.stale = r.stale || len(r.timeline.checkpoints) < kept // the last frame holds them too
-	if r.stopped {
-		r.dropWorlds(errStopped)
+	if r.mustDrop {
+		r.dropWorlds(errOutOfMemory)
 		return
 	}
 	due := r.unmeasured > time.Duration(float64(r.measureTime)/measureShare) || r.unmeasured > 0 && r.session.account.mayHaveGrown()
@@ -46,7 +46,7 @@ func (r *runner) keepAccount() {
 	bytes := deepcopy.Size(&r.now.worlds)
 	r.now.bytes = bytes
 	r.unmeasured, r.measureTime = 0, time.Since(began)
-	if err := r.session.account.charge(max(bytes+deepcopy.Size(&r.start.worlds), r.declared)); err != nil {
+	if err := r.session.account.setUsed(max(bytes+deepcopy.Size(&r.start.worlds), r.declared)); err != nil {
 		r.dropWorlds(err)
 	}
 }
@@ -56,8 +56,8 @@ func (r *runner) dropWorlds(cause error) {
 	r.halt()
 	r.now, r.gap, r.snapshots, r.timeline.checkpoints = moment{}, moment{}, nil, nil
 	r.recorder = recorder{}
-	r.err, r.stopped, r.begun = cause, false, true
-	r.stop("The world was stopped, and your changes are kept: u undoes the last, g goes to an earlier cycle and s saves.")
+	r.err, r.mustDrop, r.begun = cause, false, true
+	r.pauseWith("The world was stopped, and your changes are kept: u undoes the last, g goes to an earlier cycle and s saves.")
 	r.publish()
-	_ = r.session.account.charge(0)
+	_ = r.session.account.setUsed(0)
 }

@@ -25,7 +25,7 @@ const (
 // A moment is the variants' worlds after the same cycle and the same acts.
 type moment struct {
 	worlds []*world.World
-	acts   int
+	events int
 	// work is the time spent stepping since a checkpoint was last due, and sinceCheckpoint since one was kept.
 	work, sinceCheckpoint time.Duration
 	// bytes is the worlds' size, if they have been measured.
@@ -35,7 +35,7 @@ type moment struct {
 func (m *moment) cycle() int { return m.worlds[0].Cycle() }
 
 func (m *moment) clone() (clone moment, bytes int) {
-	clone.acts = m.acts
+	clone.events = m.events
 	for _, w := range m.worlds {
 		copied, size := w.Clone()
 		// A copy shares its history, but keeps it alive after the original has moved on.
@@ -56,17 +56,17 @@ type checkpoint struct {
 // is a fork that another goroutine may use.
 type timeline struct {
 	variants    []*world.Scenario
-	acts        []*act
+	events      []*userEvent
 	checkpoints []checkpoint // in order of cycle
 	budgetBytes int
-	unkeepable  bool
+	tooLarge    bool
 	uncopyable  error // why, if a protocol's state is at fault
 	cloneTime   time.Duration
 	stride      int // cycles between checkpoints where they are densest
 }
 
-// begin builds the worlds at cycle 0.
-func (t *timeline) begin(ctx context.Context) (moment, error) {
+// build builds the worlds at cycle 0.
+func (t *timeline) build(ctx context.Context) (moment, error) {
 	var m moment
 	for _, s := range t.variants {
 		w, err := world.NewContext(ctx, s)
@@ -79,8 +79,8 @@ func (t *timeline) begin(ctx context.Context) (moment, error) {
 	return m, nil
 }
 
-// upTo returns how many checkpoints lie at or before a cycle.
-func (t *timeline) upTo(cycle int) int {
+// countUpTo returns how many checkpoints lie at or before a cycle.
+func (t *timeline) countUpTo(cycle int) int {
 	n, _ := slices.BinarySearchFunc(t.checkpoints, cycle+1, func(c checkpoint, after int) int {
 		return cmp.Compare(c.cycle(), after)
 	})
@@ -89,7 +89,7 @@ func (t *timeline) upTo(cycle int) int {
 
 // nearest returns the cycle from which restore would start.
 func (t *timeline) nearest(cycle int) int {
-	if n := t.upTo(cycle); n > 0 {
+	if n := t.countUpTo(cycle); n > 0 {
 		return t.checkpoints[n-1].cycle()
 	}
 	return 0
@@ -97,9 +97,9 @@ func (t *timeline) nearest(cycle int) int {
 
 // restore returns the latest moment at or before a cycle that needs no stepping.
 func (t *timeline) restore(ctx context.Context, cycle int) (moment, error) {
-	n := t.upTo(cycle)
+	n := t.countUpTo(cycle)
 	if n == 0 {
-		return t.begin(ctx)
+		return t.build(ctx)
 	}
 	m, _ := t.checkpoints[n-1].clone()
 	return m, nil
@@ -109,7 +109,7 @@ func (t *timeline) restore(ctx context.Context, cycle int) (moment, error) {
 // checkpoints densest around the cycle in focus.
 func (t *timeline) step(ctx context.Context, m *moment, focus int) error {
 	began := time.Now()
-	t.repeatActs(m, len(t.acts))
+	t.repeatEvents(m, len(t.events))
 	for _, w := range m.worlds {
 		if err := w.StepContext(ctx); err != nil {
 			return err
@@ -118,7 +118,7 @@ func (t *timeline) step(ctx context.Context, m *moment, focus int) error {
 	m.work += time.Since(began)
 	m.sinceCheckpoint += time.Since(began)
 	if t.nearest(m.cycle()) != m.cycle() && m.work >= max(replayTime, time.Duration(float64(t.cloneTime)/cloneShare)) {
-		t.keep(m, focus)
+		t.addCheckpoint(m, focus)
 	}
 	if t.nearest(m.cycle()) == m.cycle() {
 		m.work, m.sinceCheckpoint = 0, 0
@@ -126,20 +126,20 @@ func (t *timeline) step(ctx context.Context, m *moment, focus int) error {
 	return nil
 }
 
-// repeatActs does those that followed m's cycle, until so many are done.
-func (t *timeline) repeatActs(m *moment, most int) {
-	for m.acts < most && t.acts[m.acts].cycle == m.cycle() {
+// repeatEvents does those that followed m's cycle, until so many are done.
+func (t *timeline) repeatEvents(m *moment, most int) {
+	for m.events < most && t.events[m.events].cycle == m.cycle() {
 		for _, w := range m.worlds {
-			_ = w.Do(t.acts[m.acts].event) // a rival may lack the peer that it names
+			_ = w.Do(t.events[m.events].event) // a rival may lack the peer that it names
 		}
-		m.acts++
+		m.events++
 	}
 }
 
 // branch adds acts to the present, up to last, in place of the future that was known.
-func (t *timeline) branch(m *moment, last *act) error {
+func (t *timeline) branch(m *moment, last *userEvent) error {
 	acts := last.chain()
-	for _, a := range acts[m.acts:] {
+	for _, a := range acts[m.events:] {
 		if err := m.worlds[0].Do(a.event); err != nil {
 			return err
 		}
@@ -148,28 +148,28 @@ func (t *timeline) branch(m *moment, last *act) error {
 		}
 	}
 	t.follow(acts)
-	m.acts = len(acts)
+	m.events = len(acts)
 	return nil
 }
 
 // follow changes to other acts, and returns the last position that the old and the new ones share.
-func (t *timeline) follow(acts []*act) position {
+func (t *timeline) follow(acts []*userEvent) position {
 	shared := position{cycle: math.MaxInt - 1}
-	for shared.acts < min(len(acts), len(t.acts)) && acts[shared.acts] == t.acts[shared.acts] {
-		shared.acts++
+	for shared.events < min(len(acts), len(t.events)) && acts[shared.events] == t.events[shared.events] {
+		shared.events++
 	}
-	for _, rest := range [][]*act{acts[shared.acts:], t.acts[shared.acts:]} {
+	for _, rest := range [][]*userEvent{acts[shared.events:], t.events[shared.events:]} {
 		if len(rest) > 0 {
 			shared.cycle = min(shared.cycle, rest[0].cycle)
 		}
 	}
-	t.acts, t.checkpoints = acts, slices.Clone(t.checkpoints[:t.upTo(shared.cycle)])
+	t.events, t.checkpoints = acts, slices.Clone(t.checkpoints[:t.countUpTo(shared.cycle)])
 	return shared
 }
 
-func (t *timeline) keep(m *moment, focus int) {
+func (t *timeline) addCheckpoint(m *moment, focus int) {
 	m.work = 0
-	if t.unkeepable || max(m.bytes, len(m.worlds)*m.worlds[0].Slots()*bytesPerPeer) > t.budgetBytes {
+	if t.tooLarge || max(m.bytes, len(m.worlds)*m.worlds[0].Slots()*bytesPerPeer) > t.budgetBytes {
 		return
 	}
 	var c checkpoint
@@ -177,16 +177,16 @@ func (t *timeline) keep(m *moment, focus int) {
 	err := parallel.Protect(func() error { c.moment, c.bytes = m.clone(); return nil })
 	if err != nil || c.bytes > t.budgetBytes {
 		// This world cannot be copied or kept, so going back replays it instead.
-		t.unkeepable, t.uncopyable = true, err
+		t.tooLarge, t.uncopyable = true, err
 		return
 	}
 	t.cloneTime, t.stride = time.Since(began), m.cycle()-t.nearest(m.cycle())
-	t.checkpoints = slices.Insert(slices.Clone(t.checkpoints), t.upTo(m.cycle()), c)
+	t.checkpoints = slices.Insert(slices.Clone(t.checkpoints), t.countUpTo(m.cycle()), c)
 	t.trim(focus)
 }
 
 func (t *timeline) setBudget(bytes, focus int) {
-	t.unkeepable = t.unkeepable && bytes <= t.budgetBytes
+	t.tooLarge = t.tooLarge && bytes <= t.budgetBytes
 	t.budgetBytes = bytes
 	t.trim(focus)
 }
@@ -220,9 +220,9 @@ func (t *timeline) leastUseful(focus int) int {
 	return best
 }
 
-// sparseBehind reports whether stepping back from a cycle will soon meet a long
+// gapBehind reports whether stepping back from a cycle will soon meet a long
 // gap, and where that gap ends.
-func (t *timeline) sparseBehind(cycle int) (end int, sparse bool) {
+func (t *timeline) gapBehind(cycle int) (end int, sparse bool) {
 	const fewest = 16 // with less room than this, new checkpoints would only push out others
 	end = t.nearest(cycle)
 	roomy := end > 0 && t.checkpoints[0].bytes*fewest <= t.budgetBytes

@@ -106,7 +106,7 @@ func (v *Viewer) Watch(shown, standby []Request) {
 // Scenario returns the first variant's scenario with the settings that users have changed since.
 func (v *Viewer) Scenario() *world.Scenario {
 	v.session.mu.Lock()
-	s, acts := v.session.past.variants[0].Clone(), v.session.past.acts[:v.session.acts]
+	s, acts := v.session.timeline.variants[0].Clone(), v.session.timeline.events[:v.session.eventsDone]
 	v.session.mu.Unlock()
 	for _, a := range acts {
 		if a.event.Do == "set" {
@@ -127,7 +127,7 @@ func (v *Viewer) control(edit func(*Status) error) error {
 func (v *Viewer) Run(running bool) error {
 	return v.control(func(s *Status) error {
 		if !running && s.Target != s.Cycle {
-			v.session.orders = slices.Insert(v.session.orders, 0, order{(*runner).halt, halts})
+			v.session.commands = slices.Insert(v.session.commands, 0, command{(*runner).halt, endsJump})
 		}
 		s.Running = running
 		return nil
@@ -152,11 +152,11 @@ func (v *Viewer) SetAlarm(a Alarm) error {
 
 // Step pauses and moves so many cycles forward or, if negative, back.
 func (v *Viewer) Step(cycles int) error {
-	kind := steers
+	kind := interruptsJump
 	if f := v.Frame(); f.Target+cycles < f.Cycle {
-		kind = dropsWorlds
+		kind = interruptsCycle
 	}
-	return v.steer(kind, func(r *runner) {
+	return v.moveTo(kind, func(r *runner) {
 		to := r.target.cycle + cycles
 		if r.target.cursor.set && cycles > 0 {
 			to-- // the first step ends the cycle under way
@@ -168,17 +168,17 @@ func (v *Viewer) Step(cycles int) error {
 // Jump pauses and moves to a cycle. Going forward repeats what users did there before,
 // and stops at a first violation if the alarm is set for that.
 func (v *Viewer) Jump(cycle int) error {
-	kind := steers
+	kind := interruptsJump
 	if cycle < v.Frame().Cycle {
-		kind = dropsWorlds
+		kind = interruptsCycle
 	}
-	return v.steer(kind, func(r *runner) { r.goTo(cycle) })
+	return v.moveTo(kind, func(r *runner) { r.goTo(cycle) })
 }
 
-func (v *Viewer) steer(kind orderKind, do func(*runner)) error {
+func (v *Viewer) moveTo(kind commandKind, do func(*runner)) error {
 	return v.control(func(s *Status) error {
 		s.Running = false
-		return v.session.enqueueLocked(order{do, kind})
+		return v.session.enqueueLocked(command{do, kind})
 	})
 }
 
@@ -189,7 +189,7 @@ func (v *Viewer) Send(change string, events ...world.Event) error {
 	return v.control(func(s *Status) error {
 		settings, err := v.withSettings(s.Settings, events)
 		if err == nil {
-			err = v.session.changeLocked(needsWorlds, func(r *runner) error { return r.act(change, events) })
+			err = v.session.changeLocked(waitsForJump, func(r *runner) error { return r.applyEvents(change, events) })
 		}
 		if err == nil {
 			s.Settings = settings
@@ -208,7 +208,7 @@ func (v *Viewer) withSettings(s *world.Scenario, events []world.Event) (*world.S
 		if err := s.Set(e.Key, e.Value); err != nil {
 			return nil, err
 		}
-		if _, err := v.session.options.admit(s); err != nil {
+		if _, err := v.session.options.validCopies(s); err != nil {
 			return nil, err
 		}
 	}
@@ -228,13 +228,13 @@ func (v *Viewer) Race(change string, scenarios ...*world.Scenario) error {
 }
 
 func (v *Viewer) replace(change string, scenarios []*world.Scenario, do func(*runner, string, []*world.Scenario) error) error {
-	variants, err := v.session.options.admit(scenarios...)
+	variants, err := v.session.options.validCopies(scenarios...)
 	if err == nil {
 		err = v.session.account.fits(declaredBytes(variants))
 	}
 	return v.control(func(s *Status) error {
 		if err == nil {
-			err = v.session.changeLocked(dropsWorlds, func(r *runner) error { return do(r, change, variants) })
+			err = v.session.changeLocked(interruptsCycle, func(r *runner) error { return do(r, change, variants) })
 		}
 		s.Ready = s.Ready && err != nil
 		return err
@@ -243,21 +243,21 @@ func (v *Viewer) replace(change string, scenarios []*world.Scenario, do func(*ru
 
 // Undo pauses, and goes back to just before the last Send, Load, Race or CopyFrom.
 func (v *Viewer) Undo() error {
-	kind := steers
+	kind := interruptsJump
 	v.session.mu.Lock()
 	if v.session.history.present > 0 {
-		kind = dropsWorlds
+		kind = interruptsCycle
 	}
 	v.session.mu.Unlock()
-	return v.pauseAndMove(kind, func(r *runner) error { return r.undo(-1) })
+	return v.pauseAndChange(kind, func(r *runner) error { return r.undo(-1) })
 }
 
 // Redo pauses, and goes to where Undo was asked for.
 func (v *Viewer) Redo() error {
-	return v.pauseAndMove(steers, func(r *runner) error { return r.undo(+1) })
+	return v.pauseAndChange(interruptsJump, func(r *runner) error { return r.undo(+1) })
 }
 
-func (v *Viewer) pauseAndMove(kind orderKind, do func(*runner) error) error {
+func (v *Viewer) pauseAndChange(kind commandKind, do func(*runner) error) error {
 	return v.control(func(s *Status) error {
 		s.Running = false
 		return v.session.changeLocked(kind, do)
@@ -265,15 +265,15 @@ func (v *Viewer) pauseAndMove(kind orderKind, do func(*runner) error) error {
 }
 
 // changeLocked orders a move in the history. A refusal comes as a notice.
-func (s *Session) changeLocked(kind orderKind, do func(*runner) error) error {
-	err := s.enqueueLocked(order{kind: kind, do: func(r *runner) {
-		defer s.changesDue.Add(-1)
+func (s *Session) changeLocked(kind commandKind, do func(*runner) error) error {
+	err := s.enqueueLocked(command{kind: kind, do: func(r *runner) {
+		defer s.pendingChanges.Add(-1)
 		if err := do(r); err != nil {
 			r.notice(Alert, err.Error())
 		}
 	}})
 	if err == nil {
-		s.changesDue.Add(1)
+		s.pendingChanges.Add(1)
 		s.frame.Behind = true
 	}
 	return err
@@ -283,7 +283,7 @@ func (s *Session) changeLocked(kind orderKind, do func(*runner) error) error {
 // It is for scripts and tests; an interface never waits.
 func (v *Viewer) Settle() error {
 	settled := make(chan struct{})
-	err := v.session.enqueue(order{do: func(r *runner) {
+	err := v.session.enqueue(command{do: func(r *runner) {
 		defer close(settled)
 		r.publish()
 	}})

@@ -34,19 +34,19 @@ func (r *runner) markIn(variant int) node.Mark {
 	}
 }
 
-// creep moves the cursor on, a frame at a time, to the end of its cycle.
-func (r *runner) creep(status Status) (wait time.Duration) {
+// advanceCursor moves the cursor on, a frame at a time, to the end of its cycle.
+func (r *runner) advanceCursor(status Status) (wait time.Duration) {
 	const longestGap = 250 * time.Millisecond
 	now, gap := time.Now(), time.Second/time.Duration(r.session.options.FrameRate)
-	if r.due.IsZero() { // it has just been set running
-		r.crept = now
+	if r.nextCycle.IsZero() { // it has just been set running
+		r.cursorMoved = now
 	}
-	if wait := r.due.Sub(now); wait > 0 && wait <= gap {
+	if wait := r.nextCycle.Sub(now); wait > 0 && wait <= gap {
 		return wait
 	}
 	c := &r.target.cursor
-	next := node.Mark{At: c.mark.At + node.Cycles(min(now.Sub(r.crept), longestGap).Seconds()*min(status.Speed, 1))}
-	r.crept, r.due, r.stale = now, now.Add(gap), true
+	next := node.Mark{At: c.mark.At + node.Cycles(min(now.Sub(r.cursorMoved), longestGap).Seconds()*min(status.Speed, 1))}
+	r.cursorMoved, r.nextCycle, r.stale = now, now.Add(gap), true
 	switch {
 	case next.At.Cycle() > r.now.cycle() || status.Speed >= 1:
 		*c = cursor{}
@@ -65,7 +65,7 @@ func (v *Viewer) StepMessage(request Request, by int) error {
 	return v.control(func(s *Status) error {
 		s.Running = false
 		for range max(by, -by) {
-			if err := v.session.changeLocked(needsWorlds, func(r *runner) error { return r.stepMessage(request, by) }); err != nil {
+			if err := v.session.changeLocked(waitsForJump, func(r *runner) error { return r.stepMessage(request, by) }); err != nil {
 				return err
 			}
 		}
@@ -81,13 +81,13 @@ func (r *runner) stepMessage(request Request, by int) error {
 	if !wants {
 		return errors.New("there are no messages to step through here")
 	}
-	r.stepper = &request
+	r.steppedBy = &request
 	r.updateRecordings()
 	key, search := recordingKey{filter.Source, request.Variant}, r.nextMessage
 	if by < 0 {
 		search = r.previousMessage
 	}
-	r.fill(key)
+	r.fillRecording(key)
 	from, began := r.markIn(key.variant), r.now.cycle()
 	if by > 0 && !r.canReplay(began+1) && r.recorded(key, began).after(from, &filter) == nil {
 		r.target = position{cycle: began + 1} // too large to look ahead in
@@ -102,9 +102,9 @@ func (r *runner) stepMessage(request Request, by int) error {
 	}
 	switch {
 	case found != nil:
-		r.aim(position{cycle: found.Arrived.Cycle(), cursor: cursor{true, found.Mark(), key.variant}})
+		r.setTarget(position{cycle: found.Arrived.Cycle(), cursor: cursor{true, found.Mark(), key.variant}})
 		log := trace.Log{Filter: filter, Past: []*node.Record{found}}
-		log.Label(r.now.worlds[key.variant])
+		log.SetNames(r.now.worlds[key.variant])
 		r.notice(Stepped, log.Sentence(found)+" "+log.Effect(found))
 	case by < 0:
 		r.goTo(began - 1)
@@ -137,7 +137,7 @@ func (r *runner) nextMessage(key recordingKey, from node.Mark, filter *trace.Fil
 		return nil
 	}
 	ahead, _ := r.now.clone()
-	for ahead.cycle() < present+r.reach() && r.recordCycle(&ahead, false, key) == nil {
+	for ahead.cycle() < present+r.searchCycles() && r.recordCycle(&ahead, false, key) == nil {
 		if found := r.recorded(key, ahead.cycle()).after(from, filter); found != nil {
 			return found
 		}
@@ -160,7 +160,7 @@ func (r *runner) previousMessage(key recordingKey, from node.Mark, filter *trace
 // SendBefore applies an event to every variant in time for a message's arrival, if need be in
 // the past. It then shows the moment that was on show or, if that is earlier, the arrival.
 func (v *Viewer) SendBefore(change string, e world.Event, arrival node.Mark, variant int) error {
-	return v.pauseAndMove(needsWorlds, func(r *runner) error {
+	return v.pauseAndChange(waitsForJump, func(r *runner) error {
 		if r.err != nil {
 			return r.err
 		}
@@ -173,20 +173,20 @@ func (v *Viewer) SendBefore(change string, e world.Event, arrival node.Mark, var
 		if there.cursor.set {
 			before = there.cycle - 1
 		}
-		next := version{change: change, variants: r.timeline.variants, at: there, furthest: there.cycle}
-		next.last = &act{before, e, r.timeline.lastActBefore(before + 1)}
+		next := version{description: change, variants: r.timeline.variants, at: there, furthest: there.cycle}
+		next.last = &userEvent{before, e, r.timeline.lastEventBefore(before + 1)}
 		if before == left.cycle {
-			next.last.before = lastOf(r.timeline.acts[:r.now.acts])
+			next.last.previous = lastOf(r.timeline.events[:r.now.events])
 		}
-		next.at.acts = len(next.last.chain())
-		if next.at.acts > mostActs {
-			return errTooManyActs
+		next.at.events = len(next.last.chain())
+		if next.at.events > mostUserEvents {
+			return errTooManyChanges
 		}
-		if err := r.admit(&next); err != nil {
+		if err := r.checkVersion(&next); err != nil {
 			return err
 		}
 		r.editHistory(left, func(h *history) { h.add(next, r.session.options.UndoSteps) })
-		r.show(next)
+		r.switchTo(next)
 		r.notice(Changed, change)
 		return nil
 	})

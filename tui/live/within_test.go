@@ -110,7 +110,7 @@ func TestAnyJourneyAmongMessagesEqualsItsSavedFile(t *testing.T) {
 		}
 		f = settled(t, v, v.Step(5))
 		var saved *world.Scenario
-		settled(t, v, v.Record(func(s *world.Scenario) { saved = s }))
+		settled(t, v, v.RequestRun(func(s *world.Scenario) { saved = s }))
 		saved.Rivals = nil
 		if f.summary(0) != replay(t, saved, nil, f.Cycle) {
 			t.Errorf("journey %d differs from its file:\n%s", example, saved.TOML())
@@ -134,7 +134,7 @@ func TestASlowRunPassesThroughItsCyclesAndChangesNoResult(t *testing.T) {
 
 // inspect runs on the session's goroutine.
 func inspect(t *testing.T, v *Viewer, look func(r *runner)) {
-	settled(t, v, v.session.enqueue(order{do: look}))
+	settled(t, v, v.session.enqueue(command{do: look}))
 }
 
 func TestRecordingsAreBoundedAndEndWhenNobodyLooks(t *testing.T) {

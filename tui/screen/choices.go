@@ -63,8 +63,8 @@ func Either(name, help string, on *bool, no, yes string) Choice {
 	return c
 }
 
-// Whole is a choice of a number from 0 up, which is 0 at first.
-func Whole(name, help string, n *int) Choice {
+// WholeNumber is a choice of a number from 0 up, which is 0 at first.
+func WholeNumber(name, help string, n *int) Choice {
 	return Choice{Name: name, Help: help, Value: strconv.Itoa(*n), Set: func(text string) error {
 		number, err := strconv.ParseUint(text, 10, 31)
 		if err != nil && text != "" {
@@ -75,8 +75,8 @@ func Whole(name, help string, n *int) Choice {
 	}}
 }
 
-// Named is the choice of a cursor's row, by the name of one of the items that it moves over.
-func Named[T any](name, help string, cursor *draw.Cursor, items []T, nameOf func(T) string) Choice {
+// RowByName is the choice of a cursor's row, by the name of one of the items that it moves over.
+func RowByName[T any](name, help string, cursor *draw.Cursor, items []T, nameOf func(T) string) Choice {
 	names := make([]string, len(items))
 	for i, item := range items {
 		names[i] = nameOf(item)

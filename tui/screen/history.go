@@ -28,15 +28,15 @@ func Recent(w *world.World, cycles int) Past {
 	events := w.PastEvents()
 	events = events[max(len(events)-mostMarks, 0):]
 	for i, e := range events {
-		if Changes(e) && e.At >= p.Rows[0].Cycle && !soonOverruled(e, events[i+1:]) {
+		if ChangesWorld(e) && e.At >= p.Rows[0].Cycle && !soonOverruled(e, events[i+1:]) {
 			p.Events = append(p.Events, draw.Mark{At: float64(min(e.At, w.Cycle())), Label: Describe(e, w.Config().Peers)})
 		}
 	}
 	return p
 }
 
-// Changes is false for the events that only speak or check.
-func Changes(e world.Event) bool { return e.Do != "say" && !strings.HasPrefix(e.Do, "expect") }
+// ChangesWorld is false for the events that only speak or check.
+func ChangesWorld(e world.Event) bool { return e.Do != "say" && !strings.HasPrefix(e.Do, "expect") }
 
 // soonOverruled spots a step on the way to a value, as when a key is pressed several times.
 func soonOverruled(e world.Event, later []world.Event) bool {

@@ -32,12 +32,12 @@ func newMemory(c Config) *live.Memory {
 func (s *Server) privateWorld() live.Options {
 	return live.Options{
 		Paused: s.config.Paused, MaxPeers: s.config.Limits.Peers, MaxSpeed: s.config.Limits.Speed,
-		RewindBytes: rewindBytes, UndoSteps: undoSteps, FrameRate: 20, Throttle: s.cpu.throttle(), Memory: s.memory, Admit: s.admit,
+		RewindBytes: rewindBytes, UndoSteps: undoSteps, FrameRate: 20, Throttle: s.cpu.throttle(), Memory: s.memory, Admit: s.checkCost,
 	}
 }
 
-// admit refuses a world whose cycles are so long that one which cannot be interrupted would outlast its visitor.
-func (s *Server) admit(scenario *world.Scenario) error {
+// checkCost refuses a world whose cycles are so long that one which cannot be interrupted would outlast its visitor.
+func (s *Server) checkCost(scenario *world.Scenario) error {
 	most := max(time.Duration(s.config.Scenario.Cost().Nanoseconds), longestCycle)
 	if needed := scenario.Cost().Nanoseconds; needed > float64(most) {
 		return fmt.Errorf("a cycle would take about %.2g s, and the limit here is %.2g s", needed/1e9, most.Seconds())

@@ -24,31 +24,31 @@ const (
 // A connection closes itself after a while without a screen.
 type connection struct {
 	net.Conn
-	patience time.Duration
+	timeout  time.Duration
 	channels chan struct{}
 	greeted  atomic.Bool
 
 	mu      sync.Mutex
 	screens int
-	unused  *time.Timer
+	closer  *time.Timer
 }
 
 type connectionKey struct{}
 
 // connect returns nil for a connection that there is no room for.
 func (s *Server) connect(connected context.Context, ctx ssh.Context, conn net.Conn) net.Conn {
-	release, err := s.admission.connections.take(conn.RemoteAddr())
+	release, err := s.quotas.connections.take(conn.RemoteAddr())
 	if err != nil {
 		s.config.Log.Info("refused", "from", conn.RemoteAddr(), "cause", err)
 		sendDisconnect(conn, "SSH-2.0-"+version+"\r\n", err.Error())
 		return nil
 	}
-	l := &connection{Conn: conn, patience: s.config.Limits.Handshake, channels: make(chan struct{}, mostChannels)}
-	l.unused = time.AfterFunc(min(l.patience, greetingTime), l.expire)
+	l := &connection{Conn: conn, timeout: s.config.Limits.Handshake, channels: make(chan struct{}, mostChannels)}
+	l.closer = time.AfterFunc(min(l.timeout, greetingTime), l.expire)
 	forget := context.AfterFunc(connected, l.drop)
 	context.AfterFunc(ctx, func() {
 		forget()
-		l.unused.Stop()
+		l.closer.Stop()
 		release()
 	})
 	ctx.SetValue(connectionKey{}, l)
@@ -75,7 +75,7 @@ func sendDisconnect(conn net.Conn, greeting, reason string) {
 func (l *connection) Read(p []byte) (int, error) {
 	n, err := l.Conn.Read(p)
 	if n > 0 && !l.greeted.Swap(true) {
-		l.unused.Reset(l.patience)
+		l.closer.Reset(l.timeout)
 	}
 	return n, err
 }
@@ -94,12 +94,12 @@ func (l *connection) keepOpen() (release func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.screens++
-	l.unused.Stop()
+	l.closer.Stop()
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if l.screens--; l.screens == 0 {
-			l.unused.Reset(l.patience)
+			l.closer.Reset(l.timeout)
 		}
 	}
 }

@@ -23,16 +23,16 @@ const (
 func (v *visit) readKeys(program *tea.Program) {
 	pty, _, _ := v.session.Pty()
 	events := make(chan uv.Event)
-	go v.guard(func() {
+	go v.protect(func() {
 		defer close(events)
 		_ = uv.NewTerminalReader(v, pty.Term).StreamEvents(v.ctx, events) // a visitor without keys can still watch
 	})
 	for event := range events {
 		switch event := event.(type) {
 		case uv.KeyPressEvent, uv.MouseClickEvent, uv.MouseWheelEvent, uv.BackgroundColorEvent:
-			v.awaitTurn(1)
+			v.countKeys(1)
 		case uv.PasteEvent:
-			v.awaitTurn(1 + len(event.Content)/100)
+			v.countKeys(1 + len(event.Content)/100)
 		default:
 			continue
 		}
@@ -40,8 +40,8 @@ func (v *visit) readKeys(program *tea.Program) {
 	}
 }
 
-// awaitTurn notes so many keys, and waits if they come too fast.
-func (v *visit) awaitTurn(keys int) {
+// countKeys notes so many keys, and waits if they come too fast.
+func (v *visit) countKeys(keys int) {
 	now := time.Now().UnixNano()
 	v.unread.Store(0)
 	v.lastKey.Store(now)

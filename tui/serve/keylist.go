@@ -80,9 +80,9 @@ func parseKeys(path, text string) (map[string]bool, error) {
 	return keys, nil
 }
 
-// keptOptions allow or forbid what is the same for every visitor anyway. To ignore
+// harmlessOptions allow or forbid what is the same for every visitor anyway. To ignore
 // another, such as from= or expiry-time=, would let in more than the file says.
-var keptOptions = []string{
+var harmlessOptions = []string{
 	"restrict", "pty", "no-pty", "agent-forwarding", "no-agent-forwarding", "port-forwarding", "no-port-forwarding",
 	"user-rc", "no-user-rc", "x11-forwarding", "no-x11-forwarding",
 }
@@ -112,7 +112,7 @@ func checkOptions(options []string) error {
 	for _, option := range options {
 		name, _, _ := strings.Cut(option, "=")
 		switch lower := strings.ToLower(name); {
-		case !slices.Contains(keptOptions, lower):
+		case !slices.Contains(harmlessOptions, lower):
 			return fmt.Errorf("the option %q before the key is not supported; remove it", name)
 		case lower == "restrict", lower == "no-pty", lower == "pty":
 			terminal = lower == "pty"

@@ -49,7 +49,7 @@ type painter struct {
 	terminal      draw.Terminal
 	keyed         time.Time
 	echoes        int
-	whole         bool
+	complete      bool
 
 	frame      draw.Frame
 	mouse      bool // is being reported
@@ -85,7 +85,7 @@ func (p *painter) hurried() bool {
 	defer p.v.mu.Unlock()
 	since := time.Since(p.keyed)
 	drives := !p.v.model.Viewer().ReadOnly()
-	return p.echoes == echoFrames || drives && p.echoes > 0 && since < echoTime || !p.whole && since < mostEchoTime
+	return p.echoes == echoFrames || drives && p.echoes > 0 && since < echoTime || !p.complete && since < mostEchoTime
 }
 
 func (p *painter) run() {
@@ -132,12 +132,12 @@ func (p *painter) paint(hurried bool) string {
 		p.mouse = painting.Mouse
 		output += map[bool]string{true: mouseOn, false: mouseOff}[p.mouse]
 	}
-	p.whole, p.v.clipboard = painting.Whole, ""
+	p.complete, p.v.clipboard = painting.Complete, ""
 	if p.echoes == echoFrames || p.echoes > 0 && output != "" {
 		p.echoes--
 	}
 	p.cpu.spend(int(time.Since(p.last).Microseconds()))
-	if painting.Restless {
+	if painting.Animated {
 		signal(p.stale)
 	}
 	if output != "" {

@@ -7,14 +7,14 @@ import (
 	"sync"
 )
 
-// An admission counts who is in. It takes more connections than visitors, so that a
+// An quotas counts who is in. It takes more connections than visitors, so that a
 // full house can still say so to a client, and let a presenter in.
-type admission struct{ connections, visitors *quota }
+type quotas struct{ connections, visitors *quota }
 
 const spareConnections = 64
 
-func newAdmission(l Limits) admission {
-	return admission{
+func newQuotas(l Limits) quotas {
+	return quotas{
 		connections: &quota{what: "connections", most: l.Visitors + spareConnections, mostEach: l.PerAddress + spareConnections/4},
 		visitors:    &quota{what: "visitors", most: l.Visitors, mostEach: l.PerAddress},
 	}

@@ -22,8 +22,8 @@ import (
 // A client with several keys thereby goes on to the right one.
 const PresenterUser = "presenter"
 
-// farewellTime is how long a client gets to take the last bytes, which restore its terminal.
-const farewellTime = 2 * time.Second
+// goodbyeTime is how long a client gets to take the last bytes, which restore its terminal.
+const goodbyeTime = 2 * time.Second
 
 // A Server is listening, and lets visitors in once Serve is called.
 type Server struct {
@@ -33,12 +33,12 @@ type Server struct {
 	hostKey                gossh.Signer
 	authorized, presenters *keyList
 
-	admission        admission
+	quotas           quotas
 	memory           *live.Memory
 	cpu              *cpu
 	class            *live.Session   // nil if each visitor has a private world
 	lastPresenterKey atomic.Int64    // when a presenter last pressed a key, in Unix nanoseconds
-	open             context.Context // ends when the visitors must leave
+	serving          context.Context // ends when the visitors must leave
 }
 
 // Listen checks the configuration, and only then opens the port.
@@ -47,7 +47,7 @@ func Listen(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, admission: newAdmission(config.Limits), cpu: newCPU(), memory: newMemory(config)}
+	s := &Server{config: config, quotas: newQuotas(config.Limits), cpu: newCPU(), memory: newMemory(config)}
 	if s.lesson, err = tui.NewLesson(config.Scenario); err != nil {
 		return nil, err
 	}
@@ -131,16 +131,16 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	connected, disconnect := context.WithCancel(context.Background())
 	defer disconnect()
 	go s.memory.Guard(connected)
-	server, err := wish.NewServer(s.identify, s.authenticate, s.restrict(connected))
+	server, err := wish.NewServer(s.useHostKey, s.authenticate, s.restrict(connected))
 	if err != nil {
 		return err
 	}
 	open, dismiss := context.WithCancelCause(ctx)
-	s.open = open
+	s.serving = open
 	go func() { dismiss(server.Serve(s.listener)) }()
 	<-open.Done()
 
-	farewell, cancel := context.WithTimeout(context.Background(), farewellTime)
+	farewell, cancel := context.WithTimeout(context.Background(), goodbyeTime)
 	defer cancel()
 	_ = server.Shutdown(farewell) // whoever is left is disconnected
 	if ctx.Err() != nil {
@@ -149,7 +149,7 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	return context.Cause(open)
 }
 
-func (s *Server) identify(server *ssh.Server) error {
+func (s *Server) useHostKey(server *ssh.Server) error {
 	server.Version = version
 	server.AddHostKey(s.hostKey)
 	return nil

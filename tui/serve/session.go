@@ -29,7 +29,7 @@ const (
 func (s *Server) runSession(session ssh.Session, w *window) {
 	log := s.config.Log.With("user", fmt.Sprintf("%.40s", session.User()), "from", session.RemoteAddr())
 	v := &visit{server: s, session: session, window: w, presenter: s.presenters.has(session.PublicKey())}
-	release, err := v.admit()
+	release, err := v.takeSeat()
 	if err != nil {
 		log.Info("refused", "cause", err)
 		wish.Fatalf(session, "%v\n", err)
@@ -53,7 +53,7 @@ func (s *Server) runSession(session ssh.Session, w *window) {
 	v.sayGoodbye(err)
 }
 
-func (v *visit) admit() (release func(), err error) {
+func (v *visit) takeSeat() (release func(), err error) {
 	switch _, _, terminal := v.session.Pty(); {
 	case v.session.RawCommand() != "":
 		return nil, errCommand
@@ -62,7 +62,7 @@ func (v *visit) admit() (release func(), err error) {
 	case v.presenter:
 		return func() {}, nil
 	}
-	return v.server.admission.visitors.take(v.session.RemoteAddr())
+	return v.server.quotas.visitors.take(v.session.RemoteAddr())
 }
 
 func (v *visit) role() string {
@@ -75,8 +75,8 @@ func (v *visit) role() string {
 	return "viewer"
 }
 
-// enter gives the visitor a model of the class's world, or of a new one.
-func (v *visit) enter() (leave func(), err error) {
+// openModel gives the visitor a model of the class's world, or of a new one.
+func (v *visit) openModel() (leave func(), err error) {
 	if err := v.account.Reserve(screenBytes); err != nil && !v.presenter {
 		return nil, errMemory
 	}
@@ -101,7 +101,7 @@ func (v *visit) enter() (leave func(), err error) {
 
 // sayGoodbye prints the saved runs, since many terminals keep programs from the clipboard.
 func (v *visit) sayGoodbye(cause error) {
-	defer time.AfterFunc(farewellTime, v.window.connection.drop).Stop()
+	defer time.AfterFunc(goodbyeTime, v.window.connection.drop).Stop()
 	wish.Print(v.session, restoreTerminal, strings.Join(v.saved, ""))
 	status := 0
 	if cause != nil {

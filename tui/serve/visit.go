@@ -49,20 +49,20 @@ var errQuit = errors.New("the visitor quit")
 
 // run returns nil if the visitor quit, and otherwise why the visit ended.
 func (v *visit) run() error {
-	leave, err := v.enter()
+	leave, err := v.openModel()
 	if err != nil {
 		return err
 	}
 	defer leave()
 	v.ctx, v.end = context.WithCancelCause(context.Background())
 	defer v.end(errPanic)
-	defer context.AfterFunc(v.server.open, func() { v.end(errStopping) })()
+	defer context.AfterFunc(v.server.serving, func() { v.end(errStopping) })()
 	defer context.AfterFunc(v.window.closed, func() { v.end(errGone) })()
 
 	// Colours follow the client's variables alone. The first frame must know them, so they cannot wait for the program.
 	pty, _, _ := v.session.Pty()
 	environment := append(v.session.Environ(), "TERM="+pty.Term)
-	profile := tui.Colours(colorprofile.Env(environment), environment)
+	profile := tui.ColourProfile(colorprofile.Env(environment), environment)
 	v.keys, v.painter = newAllowance(keysPerSecond, keyBurst), newPainter(v)
 	v.lastKey.Store(time.Now().UnixNano())
 	for _, msg := range []tea.Msg{tea.EnvMsg(environment), tea.ColorProfileMsg{Profile: profile}, resizeMsg(pty.Window)} {
@@ -72,14 +72,14 @@ func (v *visit) run() error {
 		tea.WithInput(nil), tea.WithOutput(io.Discard), tea.WithoutRenderer(), tea.WithFPS(1), tea.WithoutSignalHandler())
 
 	var helpers sync.WaitGroup
-	helpers.Go(func() { v.guard(v.painter.run) })
-	helpers.Go(func() { v.guard(func() { v.watchSizeAndIdleness(program) }) })
-	go v.guard(func() { v.readKeys(program) }) // ends with the channel, after the goodbye
+	helpers.Go(func() { v.protect(v.painter.run) })
+	helpers.Go(func() { v.protect(func() { v.watchSizeAndIdleness(program) }) })
+	go v.protect(func() { v.readKeys(program) }) // ends with the channel, after the goodbye
 	if _, err = program.Run(); err == nil {
 		err = errQuit
 	}
 	v.end(err)
-	defer time.AfterFunc(farewellTime, v.window.connection.drop).Stop()
+	defer time.AfterFunc(goodbyeTime, v.window.connection.drop).Stop()
 	helpers.Wait()
 	for _, run := range v.model.Unsaved() {
 		v.saved = append(v.saved, printedRun(tui.FileName(run), run.TOML()))
@@ -90,8 +90,8 @@ func (v *visit) run() error {
 	return nil
 }
 
-// guard turns a panic into the end of this visit.
-func (v *visit) guard(work func()) {
+// protect turns a panic into the end of this visit.
+func (v *visit) protect(work func()) {
 	if err := parallel.Protect(func() error { work(); return nil }); err != nil {
 		v.end(err)
 	}
@@ -131,7 +131,7 @@ func (v *visit) View() tea.View { return tea.View{} }
 func (v *visit) Update(msg tea.Msg) (_ tea.Model, command tea.Cmd) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.guard(func() {
+	v.protect(func() {
 		switch msg := msg.(type) {
 		case tea.WindowSizeMsg:
 			return // the program knows no size, and the model must not draw

@@ -40,8 +40,8 @@ func NamerOf(w *world.World, protocol string) Namer {
 	return namer
 }
 
-// Label readies a log for wording, from the world at the end of its cycle.
-func (l *Log) Label(w *world.World) {
+// SetNames readies a log for wording, from the world at the end of its cycle.
+func (l *Log) SetNames(w *world.World) {
 	l.millisPerCycle = w.Network().Millis(node.Cycle)
 	namer := NamerOf(w, l.Filter.Protocol)
 	if namer == nil || !l.Filter.OwnNames {

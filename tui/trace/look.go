@@ -26,8 +26,8 @@ func Style(r *node.Record) draw.Style {
 // hues leaves out those that could be taken for a death.
 var hues = [...]draw.Style{draw.Hue(0), draw.Hue(1), draw.Hue(2), draw.Hue(4), draw.Hue(5), draw.Hue(6), draw.Hue(9)}
 
-// Tell writes a message's sentence and its effect, and returns the canvas below.
-func (l *Log) Tell(c draw.Canvas, r *node.Record) draw.Canvas {
+// DrawSentence writes a message's sentence and its effect, and returns the canvas below.
+func (l *Log) DrawSentence(c draw.Canvas, r *node.Record) draw.Canvas {
 	style := draw.Plain
 	if Died(r) {
 		style = draw.Bad

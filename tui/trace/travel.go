@@ -9,8 +9,8 @@ import (
 	"peerscope/world/node"
 )
 
-// afterglow is how long a slow run still shows a message that has died, or that took no time.
-const afterglow = node.Cycle / 16
+// lingerTime is how long a slow run still shows a message that has died, or that took no time.
+const lingerTime = node.Cycle / 16
 
 const movingGlyph = '*'
 
@@ -31,7 +31,7 @@ func (l *Log) Moving() []*node.Record {
 		return append(moving, l.Step())
 	}
 	for _, r := range slices.Backward(l.Past) {
-		if !l.Within || l.Now-r.Arrived > afterglow {
+		if !l.Within || l.Now-r.Arrived > lingerTime {
 			break
 		}
 		if r.Weight != node.Background && r.Kind != node.Timer && (Died(r) || r.Sent == r.Arrived) {
@@ -41,8 +41,8 @@ func (l *Log) Moving() []*node.Record {
 	return moving
 }
 
-// A Stage is a picture across which messages travel.
-type Stage struct {
+// A Picture is a picture across which messages travel.
+type Picture struct {
 	Plot  draw.Plotter
 	Place func(p world.Peer) (at draw.Point, pictured bool)
 	// Centre, if set, is a ring's. Messages bow toward it, so that those between neighbours stay off the ring.
@@ -69,7 +69,7 @@ func (r route) draw(from, to, every float64, style draw.Style) {
 }
 
 // DrawMoving draws messages between the places of their peers. Draw it before the peers, so that they stay in sight.
-func (l *Log) DrawMoving(stage Stage) {
+func (l *Log) DrawMoving(stage Picture) {
 	for _, r := range l.Moving() {
 		from, fromPictured := stage.Place(r.From)
 		to, toPictured := stage.Place(r.To)
@@ -87,7 +87,7 @@ func (l *Log) drawMessage(r *node.Record, way route) {
 	const gap, tail = 5, 8 // dots
 	style, come := Style(r), l.Progress(r)
 	if r.Sent == r.Arrived {
-		come = float64(l.Now-r.Sent) / float64(afterglow)
+		come = float64(l.Now-r.Sent) / float64(lingerTime)
 	}
 	// It stops short of its peer, or half way if it never gets there.
 	end := max(1-gap/way.length(), 0.5)
@@ -152,5 +152,5 @@ func (l *Log) DrawSteps(c draw.Canvas, hint string) {
 	if first < len(steps)-1 {
 		c = c.Below(1)
 	}
-	l.Tell(c, last)
+	l.DrawSentence(c, last)
 }

@@ -168,7 +168,7 @@ func (v *view) Choices(s *snapshot) []screen.Choice {
 	}
 	return []screen.Choice{
 		screen.Page(&v.page, "responses", "chart", "policies", "matrix"),
-		screen.Named("chain", "The name of the selected chain.", &v.cursor, s.Chains, func(c colba.ChainState) string { return c.Name }),
+		screen.RowByName("chain", "The name of the selected chain.", &v.cursor, s.Chains, func(c colba.ChainState) string { return c.Name }),
 		screen.OneOf("policy", "The policy on show, of those that run: COLBA, instance, shared pool, priority.", &v.policy, policies...),
 	}
 }
@@ -217,15 +217,15 @@ func drawPane(c draw.Canvas, s *snapshot) {
 	c = c.Pane("Chains", metText(s.State))
 	if len(s.Chains) > c.H && len(s.Chains) <= 2*c.H && c.W >= 36 {
 		halves := c.Cols(draw.Flex(1), 1, draw.Flex(1))
-		drawBrief(halves[0], s, 0, c.H)
-		drawBrief(halves[2], s, c.H, len(s.Chains))
+		drawChainGauges(halves[0], s, 0, c.H)
+		drawChainGauges(halves[2], s, c.H, len(s.Chains))
 		return
 	}
 	if c.H > len(s.Chains) {
 		c.Text(0, 0, draw.Muted, "response against its bound ┃")
 		c = c.Below(1)
 	}
-	if c = drawBrief(c, s, 0, len(s.Chains)).Below(1); c.H > 1 {
+	if c = drawChainGauges(c, s, 0, len(s.Chains)).Below(1); c.H > 1 {
 		drawShares(c, s)
 	}
 	if c = c.Below(len(s.Services) + 2); c.H > 6 {

@@ -79,7 +79,7 @@ func (v *view) drawResponses(c draw.Canvas, s *snapshot) draw.Canvas {
 				bound = measureName(chain) + " " + bound
 			}
 			return []draw.Cell{
-				{Text: short(chain.Name, max(14, c.W-70)), Style: s.hue(i)}, {Text: "×" + draw.Fixed(chain.Surge, 1), Style: surge},
+				{Text: shorten(chain.Name, max(14, c.W-70)), Style: s.hue(i)}, {Text: "×" + draw.Fixed(chain.Surge, 1), Style: surge},
 				{Text: s.time(chain.Measured), Style: draw.Bold}, {Text: s.time(chain.Predicted)}, {Text: bound},
 				{Paint: gauge(chain, s.hue(i), true)}, {Text: string(glyph) + " " + words, Style: style},
 			}
@@ -103,12 +103,12 @@ func (v *view) drawMatrix(c draw.Canvas, s *snapshot) {
 	services := s.visibleServices(max(1, (c.W-1-min(s.nameWidth(), 11))/(width+1)))
 	columns := []draw.Column{{}}
 	for _, i := range services {
-		columns = append(columns, draw.Column{Title: short(s.Services[i].Name, width), Width: width, Grow: len(services) <= 6})
+		columns = append(columns, draw.Column{Title: shorten(s.Services[i].Name, width), Width: width, Grow: len(services) <= 6})
 	}
-	top := window(v.cursor.Index, c.H-1, len(s.Chains))
+	top := pageStart(v.cursor.Index, c.H-1, len(s.Chains))
 	c.Table(draw.Table{Columns: columns, Gap: 1, Rows: len(s.Chains) - top, Row: func(row int) []draw.Cell {
 		chain := s.Chains[top+row]
-		cells := []draw.Cell{{Text: short(chain.Name, 11) + " ", Style: s.hue(top + row)}}
+		cells := []draw.Cell{{Text: shorten(chain.Name, 11) + " ", Style: s.hue(top + row)}}
 		for _, i := range services {
 			cell := draw.Cell{Text: "·", Style: draw.Faint}
 			if step, ok := chain.Find(i); ok {
@@ -127,8 +127,8 @@ var policyNames = map[string]string{
 	colba.ChainOriented: "COLBA", colba.InstanceOriented: "instance", colba.MicroserviceOriented: "shared pool", colba.Prioritized: "priority",
 }
 
-// short cuts from the middle, since names from traces begin alike and differ at their ends.
-func short(name string, width int) string {
+// shorten cuts from the middle, since names from traces begin alike and differ at their ends.
+func shorten(name string, width int) string {
 	name = table.Printable(name)
 	over := draw.Width(name) - width
 	if over <= 0 || width < 8 {
@@ -201,8 +201,8 @@ func drawScore(c draw.Canvas, s *snapshot) {
 	}
 }
 
-// drawBrief lists some chains with their gauges, for the Overview.
-func drawBrief(c draw.Canvas, s *snapshot, from, to int) draw.Canvas {
+// drawChainGauges lists some chains with their gauges, for the Overview.
+func drawChainGauges(c draw.Canvas, s *snapshot, from, to int) draw.Canvas {
 	return c.Table(draw.Table{
 		Columns: []draw.Column{{}, {}, {Width: 5, Grow: true}, {Right: true}}, Gap: 1, Rows: to - from,
 		Row: func(row int) []draw.Cell {
@@ -213,7 +213,7 @@ func drawBrief(c draw.Canvas, s *snapshot, from, to int) draw.Canvas {
 				measured = s.time(chain.Measured)
 			}
 			return []draw.Cell{
-				{Text: short(chain.Name, max(10, c.W/3)), Style: hue}, {Text: string(glyph), Style: style},
+				{Text: shorten(chain.Name, max(10, c.W/3)), Style: hue}, {Text: string(glyph), Style: style},
 				{Paint: gauge(chain, hue, false)}, {Text: measured},
 			}
 		},
@@ -237,7 +237,7 @@ func drawShares(c draw.Canvas, s *snapshot) {
 				}
 			}
 		}
-		c.Text(0, i+1, draw.Bold, short(service.Name, left-1))
+		c.Text(0, i+1, draw.Bold, shorten(service.Name, left-1))
 		c.Sub(left, i+1, c.W-left, 1).Stack(parts...)
 	}
 }

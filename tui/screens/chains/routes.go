@@ -22,8 +22,8 @@ type routeMap struct {
 
 func (m routeMap) x(column int) int { return m.left + column*m.pitch + (m.pitch-m.box)/2 }
 
-// window returns the first of room neighbouring items out of n that include the wanted one.
-func window(wanted, room, n int) int { return max(0, min(wanted/max(room, 1)*room, n-room)) }
+// pageStart returns the first of room neighbouring items out of n that include the wanted one.
+func pageStart(wanted, room, n int) int { return max(0, min(wanted/max(room, 1)*room, n-room)) }
 
 func (v *view) drawMap(c draw.Canvas, s *snapshot) {
 	note := "instances held, ▲▼ lately moved"
@@ -64,14 +64,14 @@ func (v *view) drawMap(c draw.Canvas, s *snapshot) {
 		m.Sub(0, 1, nameWidth+8, 1).Right(0, draw.Muted, per)
 	}
 	lanes := max(1, (m.H-top)/rowsPerLane)
-	first := window(v.cursor.Index, lanes, len(s.Chains))
+	first := pageStart(v.cursor.Index, lanes, len(s.Chains))
 	for i := first; i < min(first+lanes, len(s.Chains)); i++ {
 		y, chain, style := top+(i-first)*rowsPerLane, s.Chains[i], s.hue(i)
 		if i == v.cursor.Index {
 			m.Set(0, y, draw.Accent, '▸')
 			style |= draw.Bold
 		}
-		m.Sub(1, y, nameWidth-2, 1).Text(0, 0, style, short(chain.Name, nameWidth-2))
+		m.Sub(1, y, nameWidth-2, 1).Text(0, 0, style, shorten(chain.Name, nameWidth-2))
 		if m.tall {
 			m.Sub(nameWidth, y, 8, 1).Right(0, draw.Muted, draw.Number(chain.Rate/cmp.Or(s.Seconds, 1)))
 		}
@@ -86,10 +86,10 @@ func (m routeMap) drawService(at int, state colba.ServiceState) {
 		column.Shade(draw.Band)
 		count := " " + draw.Count(state.Instances)
 		indent := min(1, max(0, m.box-draw.Width(name+count)))
-		column.At(indent, 0).Put(draw.Bold, short(name, max(2, m.box-len(count)))).Put(draw.Muted, count)
+		column.At(indent, 0).Put(draw.Bold, shorten(name, max(2, m.box-len(count)))).Put(draw.Muted, count)
 		return
 	}
-	inside := column.Pane(short(name, m.box-5), "")
+	inside := column.Pane(shorten(name, m.box-5), "")
 	pen := inside.At(0, 0).Put(draw.Bold, draw.Count(state.Instances))
 	if state.Instances > 0 {
 		pen.Put(draw.Muted, " at ").Put(busyStyle(busy), draw.Percent(busy))

@@ -22,44 +22,44 @@ const (
 )
 
 type query struct {
-	kind   int  // the selected type
-	zoomed bool // only that type is pictured
-	room   int  // for peers in the picture
-	slot   int  // of the inspected peer, if zoomed
+	serviceType int  // the selected type
+	zoomed      bool // only that type is pictured
+	maxPeers    int  // for peers in the picture
+	slot        int  // of the inspected peer, if zoomed
 }
 
 type snapshot struct {
-	query            query
-	cycle, alive     int
-	overlay, tiered  bool
-	types            []serviceType
-	longestWait      float64 // the scale for queues
-	firstKind, kinds int     // the types in the picture
-	partial          bool
-	thinned          bool   // the picture has only some of the links
-	onlyGraph        bool   // the links lead one way, and no requests arrive
-	nodes            []node // cluster by cluster
-	links, severed   []link
-	gone             []gonePeer
-	index            map[world.Peer]int // into nodes
-	log              *trace.Log
-	clusters         int
-	inspected        *inspection
-	past             screen.Past
+	query                query
+	cycle, alive         int
+	overlay, tiered      bool
+	types                []typeSummary
+	longestWait          float64 // the scale for queues
+	firstType, typeCount int     // the types in the picture
+	partial              bool
+	thinned              bool   // the picture has only some of the links
+	onlyGraph            bool   // the links lead one way, and no requests arrive
+	nodes                []node // cluster by cluster
+	links, severed       []link
+	gone                 []gonePeer
+	index                map[world.Peer]int // into nodes
+	log                  *trace.Log
+	clusters             int
+	inspected            *inspection
+	past                 screen.Past
 }
 
-type serviceType struct {
+type typeSummary struct {
 	world.TypeCensus
 	// waits samples the cycles that its peers need to clear their queues, longest first.
 	waits []float64
 }
 
 type node struct {
-	peer         world.Peer
-	kind, queued int
-	capacity     float64
-	role         overlay.Role
-	cluster      int
+	peer                world.Peer
+	serviceType, queued int
+	capacity            float64
+	role                overlay.Role
+	cluster             int
 	// parent is the node that this biomass hangs on, or -1.
 	parent int
 }
@@ -91,13 +91,13 @@ func filter(w *world.World, q query) (trace.Filter, bool) {
 		return trace.Filter{Source: source}, true
 	}
 	page := snapshot{query: q}
-	page.query.kind = min(q.kind, w.Config().Types-1)
+	page.query.serviceType = min(q.serviceType, w.Config().Types-1)
 	page.choosePage(w.Config())
-	source.FirstType, source.Types, source.Among, source.Brief = page.firstKind, page.kinds, true, true
+	source.FirstType, source.Types, source.Among, source.Brief = page.firstType, page.typeCount, true, true
 	return trace.Filter{Source: source}, true
 }
 
-func glance(w *world.World, q query) snapshot { return capture(w, q, &trace.Log{}) }
+func capturePane(w *world.World, q query) snapshot { return capture(w, q, &trace.Log{}) }
 
 func capture(w *world.World, q query, log *trace.Log) snapshot {
 	s := snapshot{query: q, log: log, longestWait: usualWait, cycle: w.Cycle(), alive: len(w.Live()), overlay: w.Overlay().Exists(), tiered: w.Overlay().Tiered()}
@@ -107,12 +107,12 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 		inspected = w.PeerAt(q.slot)
 	}
 	if inspected != world.None {
-		s.query.kind, s.inspected = w.Type(inspected), inspect(w, inspected)
+		s.query.serviceType, s.inspected = w.Type(inspected), inspect(w, inspected)
 	}
-	s.query.kind = min(s.query.kind, w.Config().Types-1)
+	s.query.serviceType = min(s.query.serviceType, w.Config().Types-1)
 	for kind, census := range w.Census() {
-		t := serviceType{TypeCensus: census}
-		if max(kind-s.query.kind, s.query.kind-kind) <= sampledTypes/2 {
+		t := typeSummary{TypeCensus: census}
+		if max(kind-s.query.serviceType, s.query.serviceType-kind) <= sampledTypes/2 {
 			t.waits = sampleWaits(w, w.Members(kind))
 		}
 		if len(t.waits) > 0 {
@@ -120,7 +120,7 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 		}
 		s.types = append(s.types, t)
 	}
-	if q.room > 0 {
+	if q.maxPeers > 0 {
 		s.choosePage(w.Config())
 		s.gather(w, inspected)
 	}
@@ -141,11 +141,11 @@ func sampleWaits(w *world.World, members []world.Peer) []float64 {
 // usual size, so that the page does not change with churn.
 func (s *snapshot) choosePage(c *world.Config) {
 	const distinctColours = 12
-	s.firstKind, s.kinds = s.query.kind, 1
+	s.firstType, s.typeCount = s.query.serviceType, 1
 	if !s.query.zoomed {
-		page := max(min(s.query.room*c.Types/c.Peers, distinctColours), 1)
-		s.firstKind = s.query.kind / page * page
-		s.kinds = min(page, c.Types-s.firstKind)
+		page := max(min(s.query.maxPeers*c.Types/c.Peers, distinctColours), 1)
+		s.firstType = s.query.serviceType / page * page
+		s.typeCount = min(page, c.Types-s.firstType)
 	}
 }
 
@@ -154,12 +154,12 @@ func (s *snapshot) choosePage(c *world.Config) {
 func (s *snapshot) gather(w *world.World, inspected world.Peer) {
 	s.index = map[world.Peer]int{}
 	g := gatherer{w, s, s.index}
-	limit := min(s.query.room*3/2, mostPeers) // some types are larger than usual
-	for kind := s.firstKind; kind < s.firstKind+s.kinds; kind++ {
+	limit := min(s.query.maxPeers*3/2, mostPeers) // some types are larger than usual
+	for kind := s.firstType; kind < s.firstType+s.typeCount; kind++ {
 		members := w.Members(kind)
 		end, before := limit, len(s.nodes)
 		if len(members) > limit {
-			end = s.query.room
+			end = s.query.maxPeers
 		}
 		for _, p := range members[:min(len(members), mostPeers)] {
 			g.cluster(p, end)
@@ -169,7 +169,7 @@ func (s *snapshot) gather(w *world.World, inspected world.Peer) {
 	if _, pictured := g.index[inspected]; inspected != world.None && !pictured {
 		s.nodes, s.clusters = nil, 0
 		clear(g.index)
-		g.cluster(inspected, s.query.room)
+		g.cluster(inspected, s.query.maxPeers)
 	}
 	if w.Overlay().OneWay() {
 		g.connectOneWay(inspected)
@@ -209,7 +209,7 @@ func (g gatherer) cluster(root world.Peer, end int) {
 // ownLinks returns a node's open links to its own type.
 func (g gatherer) ownLinks(i int) []overlay.Link {
 	n := g.s.nodes[i]
-	return slices.DeleteFunc(slices.Clone(g.w.Overlay().Links(n.peer)), func(l overlay.Link) bool { return int(l.Type) != n.kind || !g.w.Overlay().Open(n.peer, l) })
+	return slices.DeleteFunc(slices.Clone(g.w.Overlay().Links(n.peer)), func(l overlay.Link) bool { return int(l.Type) != n.serviceType || !g.w.Overlay().Open(n.peer, l) })
 }
 
 func (g gatherer) add(p world.Peer, end int) bool {
@@ -228,7 +228,7 @@ func (g gatherer) connect() {
 		n := &g.s.nodes[i]
 		for _, l := range g.w.Overlay().Links(n.peer) {
 			j, pictured := g.index[l.Peer]
-			if pictured && !g.w.Network().Reaches(n.peer, l.Peer) && g.s.nodes[j].kind == n.kind && len(g.s.severed) < mostPeers/4 {
+			if pictured && !g.w.Network().Reaches(n.peer, l.Peer) && g.s.nodes[j].serviceType == n.serviceType && len(g.s.severed) < mostPeers/4 {
 				g.s.severed = append(g.s.severed, link{i, j})
 			}
 			if !pictured || !g.w.Overlay().Open(n.peer, l) {
@@ -245,7 +245,7 @@ func (g gatherer) connect() {
 }
 
 func describe(w *world.World, p world.Peer) node {
-	return node{peer: p, kind: w.Type(p), capacity: w.Rate(p), queued: w.Requests().Length(p), role: w.Overlay().Role(p), parent: -1}
+	return node{peer: p, serviceType: w.Type(p), capacity: w.Rate(p), queued: w.Requests().Length(p), role: w.Overlay().Role(p), parent: -1}
 }
 
 func inspect(w *world.World, p world.Peer) *inspection {

@@ -26,6 +26,6 @@ func (v *view) Choices(s *snapshot) []screen.Choice {
 			}
 			return v.find(text)
 		}},
-		screen.Either("links", "One of hidden, shown: the links between types.", &v.picture.bridges, "hidden", "shown"),
+		screen.Either("links", "One of hidden, shown: the links between types.", &v.picture.linksBetweenTypes, "hidden", "shown"),
 	}
 }

@@ -19,10 +19,10 @@ var Screen = screen.DefineTracing(
 		Name:  "Clusters",
 		About: "In Myconet, peers of a type gather around large hyphae, which share out their queues. Press x to see clusters form again, or enter to look inside one.",
 		Words: words,
-		Pane:  screen.Define(screen.Info{}, glance, func() screen.View[query, snapshot] { return &pane{} }),
+		Pane:  screen.Define(screen.Info{}, capturePane, func() screen.View[query, snapshot] { return &pane{} }),
 	},
 	filter, capture,
-	func() screen.View[query, snapshot] { return &view{picture: picture{room: firstRoom}} },
+	func() screen.View[query, snapshot] { return &view{picture: picture{maxPeers: firstMaxPeers}} },
 )
 
 var words = []screen.Word{
@@ -38,8 +38,8 @@ var words = []screen.Word{
 	{Term: "steps", Meaning: "The messages that change the overlay or carry requests: of the inspected peer, or else of all in the picture"},
 }
 
-// firstRoom is the picture's until it has been drawn.
-const firstRoom = 200
+// firstMaxPeers is the picture's until it has been drawn.
+const firstMaxPeers = 200
 
 type view struct {
 	picture        picture
@@ -49,7 +49,7 @@ type view struct {
 }
 
 func (v *view) Query() query {
-	return query{kind: v.types.Index, zoomed: v.zoomed, room: v.picture.room, slot: v.slot}
+	return query{serviceType: v.types.Index, zoomed: v.zoomed, maxPeers: v.picture.maxPeers, slot: v.slot}
 }
 
 func (v *view) Draw(c draw.Canvas, s *snapshot) {
@@ -79,7 +79,7 @@ func (v *view) Draw(c draw.Canvas, s *snapshot) {
 		parts[0] = draw.Canvas{}
 	}
 	if !parts[0].Empty() {
-		drawMembers(parts[0].Pane("Type "+world.TypeName(s.query.kind), ""), s, members, &v.members)
+		drawMembers(parts[0].Pane("Type "+world.TypeName(s.query.serviceType), ""), s, members, &v.members)
 	}
 	if v.slot < 0 || s.query.slot != v.slot && s.inspected == nil {
 		parts[1].Pane("Peer", "")
@@ -159,7 +159,7 @@ func (v *view) follow(s *snapshot, members []node) {
 		v.slot = members[0].peer.Slot()
 	}
 	if i := slices.IndexFunc(members, func(n node) bool { return n.peer.Slot() == v.slot }); i >= 0 {
-		v.members.Index, v.types.Index = i, members[i].kind
+		v.members.Index, v.types.Index = i, members[i].serviceType
 	}
 }
 
@@ -175,7 +175,7 @@ func (v *view) Keys(s *snapshot) []screen.Key {
 			{Names: "esc", Label: "all types", Help: "Go back to all types", Off: !v.zoomed, Do: func(screen.UI, int) { v.zoomed = false }},
 			{Names: "/", Help: "Inspect a peer by its number", Do: func(ui screen.UI, _ int) { ui.Ask("Inspect peer", "", v.find) }},
 			{Names: "v", Label: "links", Help: "Show or hide the links between types", Off: v.zoomed,
-				Do: func(screen.UI, int) { v.picture.bridges = !v.picture.bridges }},
+				Do: func(screen.UI, int) { v.picture.linksBetweenTypes = !v.picture.linksBetweenTypes }},
 		},
 	)
 }
@@ -204,7 +204,7 @@ func (v *view) find(text string) error {
 // pane is the Overview's table of types, with a picture if there is room.
 type pane struct{ picture picture }
 
-func (p *pane) Query() query { return query{room: p.picture.room} }
+func (p *pane) Query() query { return query{maxPeers: p.picture.maxPeers} }
 
 func (*pane) Keys(*snapshot) []screen.Key { return nil }
 
@@ -221,7 +221,7 @@ func (p *pane) Draw(c draw.Canvas, s *snapshot) {
 		p.picture.draw(parts[0], s)
 		drawTypes(parts[1], s, nil)
 	default:
-		p.picture.room = 0
+		p.picture.maxPeers = 0
 		drawTypes(inside, s, nil)
 	}
 }

@@ -19,14 +19,14 @@ func (g gatherer) findGone() {
 	for i, n := range g.s.nodes {
 		for _, l := range g.w.Overlay().Links(n.peer) {
 			kind := int(l.Type)
-			if g.w.Alive(l.Peer) || kind < g.s.firstKind || kind >= g.s.firstKind+g.s.kinds {
+			if g.w.Alive(l.Peer) || kind < g.s.firstType || kind >= g.s.firstType+g.s.typeCount {
 				continue
 			}
 			if _, seen := places[l.Peer]; !seen {
 				places[l.Peer] = len(g.s.gone)
 				g.s.gone = append(g.s.gone, gonePeer{})
 			}
-			if gone := &g.s.gone[places[l.Peer]]; kind == n.kind {
+			if gone := &g.s.gone[places[l.Peer]]; kind == n.serviceType {
 				gone.own = append(gone.own, i)
 			} else {
 				gone.foreign = append(gone.foreign, i)

@@ -56,7 +56,7 @@ func (l *layout) place(s *snapshot, size draw.Point) {
 	}
 	rounds, ease := 6, 0.45
 	switch known := l.recall(s, size); {
-	case known <= len(s.nodes)/3 || l.size != size || l.of.kinds != s.kinds || max(l.of.cycle-s.cycle, s.cycle-l.of.cycle) > 30:
+	case known <= len(s.nodes)/3 || l.size != size || l.of.typeCount != s.typeCount || max(l.of.cycle-s.cycle, s.cycle-l.of.cycle) > 30:
 		// After a jump there is no motion to show, only the result.
 		rounds, ease, l.frames = 120, 1, 0
 	case l.of.cycle != s.cycle || known != len(s.nodes):

@@ -9,7 +9,7 @@ import (
 
 func TestOneWayLinksAreThinnedExceptTheInspectedPeers(t *testing.T) {
 	w := worldtest.Run(t, worldtest.Scenario(t, "protocols=newscast", "peers=60", "types=1", "cycles=10"))
-	s := capture(w, query{room: 100, zoomed: true, slot: 7}, nil)
+	s := capture(w, query{maxPeers: 100, zoomed: true, slot: 7}, nil)
 	from := map[world.Peer]int{}
 	for _, k := range s.links {
 		from[s.nodes[k.a].peer]++

@@ -27,15 +27,15 @@ func (s *snapshot) state(r overlay.Role) string {
 // picture draws the overlay.
 type picture struct {
 	layout layout
-	// room is how many peers suit the size at which it was last drawn.
-	room int
-	// bridges shows the links between types.
-	bridges bool
+	// maxPeers is how many peers suit the size at which it was last drawn.
+	maxPeers int
+	// linksBetweenTypes shows the links between types.
+	linksBetweenTypes bool
 }
 
 func (p *picture) fit(c draw.Canvas) {
 	const cellsPerPeer, step = 5, 20 // viewers of like sizes share snapshots
-	p.room = min(c.W*c.H/cellsPerPeer/step*step+step, mostPeers*2/3)
+	p.maxPeers = min(c.W*c.H/cellsPerPeer/step*step+step, mostPeers*2/3)
 }
 
 func (p *picture) draw(c draw.Canvas, s *snapshot) {
@@ -49,7 +49,7 @@ func (p *picture) draw(c draw.Canvas, s *snapshot) {
 	}
 	p.drawSevered(plot, s)
 	p.drawLinks(plot, s)
-	s.log.DrawMoving(trace.Stage{Plot: plot, Place: func(peer world.Peer) (draw.Point, bool) {
+	s.log.DrawMoving(trace.Picture{Plot: plot, Place: func(peer world.Peer) (draw.Point, bool) {
 		i, pictured := s.index[peer]
 		return p.layout.shown[i], pictured
 	}})
@@ -65,14 +65,14 @@ func (p *picture) draw(c draw.Canvas, s *snapshot) {
 				mark = aloneGlyph
 			}
 			if hyphae == (n.role != overlay.Leaf) {
-				plot.Mark(p.layout.shown[i], draw.Hue(n.kind), mark)
+				plot.Mark(p.layout.shown[i], draw.Hue(n.serviceType), mark)
 			}
 		}
 	}
 	p.drawGone(c, s)
 	if s.query.zoomed {
 		p.namePeers(plot, s)
-	} else if s.kinds > 1 {
+	} else if s.typeCount > 1 {
 		p.nameClusters(plot, s, size)
 	}
 }
@@ -91,7 +91,7 @@ func (p *picture) namePeers(plot draw.Plotter, s *snapshot) {
 		switch {
 		case s.inspected != nil && n.peer == s.inspected.peer:
 		case n.role != overlay.Leaf && unit >= roomForHyphae:
-			label(plot, shown[i], 5, draw.Hue(n.kind)|draw.Bold, n.peer.String())
+			label(plot, shown[i], 5, draw.Hue(n.serviceType)|draw.Bold, n.peer.String())
 		case unit >= roomForAll:
 			label(plot, shown[i], 5, draw.Faint, n.peer.String())
 		}
@@ -111,11 +111,11 @@ func (p *picture) drawLinks(plot draw.Plotter, s *snapshot) {
 	for _, k := range s.links {
 		a, b := &s.nodes[k.a], &s.nodes[k.b]
 		switch {
-		case a.kind != b.kind && p.bridges:
+		case a.serviceType != b.serviceType && p.linksBetweenTypes:
 			plot.Dotted(at[k.a], at[k.b], draw.Border)
-		case a.kind != b.kind, crowded && (a.parent >= 0 || b.parent >= 0):
+		case a.serviceType != b.serviceType, crowded && (a.parent >= 0 || b.parent >= 0):
 		default:
-			plot.Line(at[k.a], at[k.b], draw.Hue(a.kind).Dim())
+			plot.Line(at[k.a], at[k.b], draw.Hue(a.serviceType).Dim())
 		}
 	}
 	for _, k := range s.links {
@@ -137,11 +137,11 @@ func (p *picture) nameClusters(plot draw.Plotter, s *snapshot, size []int) {
 		for i, at := range p.layout.shown[first:][:size[n.cluster]] {
 			centre, top = centre.Toward(at, 1/float64(i+1)), min(top, at.Y)
 		}
-		style := draw.Hue(n.kind) | draw.Bold
-		if size[n.cluster] > s.types[n.kind].Peers/2 {
+		style := draw.Hue(n.serviceType) | draw.Bold
+		if size[n.cluster] > s.types[n.serviceType].Peers/2 {
 			style |= draw.Reverse
 		}
-		label(plot, centre, centre.Y-top+4, style, " "+world.TypeName(n.kind)+" ")
+		label(plot, centre, centre.Y-top+4, style, " "+world.TypeName(n.serviceType)+" ")
 	}
 }
 
@@ -174,17 +174,17 @@ func drawLegend(c draw.Canvas, s *snapshot) {
 
 // scope says which peers the picture holds.
 func (s *snapshot) scope() string {
-	first, last := world.TypeName(s.firstKind), world.TypeName(s.firstKind+s.kinds-1)
+	first, last := world.TypeName(s.firstType), world.TypeName(s.firstType+s.typeCount-1)
 	switch {
-	case s.kinds == 0:
+	case s.typeCount == 0:
 		return ""
-	case s.partial && s.kinds == 1:
-		return fmt.Sprintf("%d of %s's %s", len(s.nodes), first, draw.Count(s.types[s.firstKind].Peers))
+	case s.partial && s.typeCount == 1:
+		return fmt.Sprintf("%d of %s's %s", len(s.nodes), first, draw.Count(s.types[s.firstType].Peers))
 	case s.partial:
 		return fmt.Sprintf("%d of types %s to %s", len(s.nodes), first, last)
-	case s.kinds == len(s.types):
+	case s.typeCount == len(s.types):
 		return "all " + draw.Plural(s.alive, "peer")
-	case s.kinds == 1:
+	case s.typeCount == 1:
 		return "type " + first
 	}
 	return fmt.Sprintf("types %s to %s of %s", first, last, draw.Count(len(s.types)))

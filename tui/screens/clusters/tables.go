@@ -75,9 +75,9 @@ func drawMembers(c draw.Canvas, s *snapshot, members []node, cursor *draw.Cursor
 		Row: func(i int) []draw.Cell {
 			n := members[i]
 			return []draw.Cell{
-				{Text: n.peer.String(), Style: draw.Bold}, {Text: string(glyph(n.role)) + " " + s.state(n.role), Style: draw.Hue(n.kind)},
+				{Text: n.peer.String(), Style: draw.Bold}, {Text: string(glyph(n.role)) + " " + s.state(n.role), Style: draw.Hue(n.serviceType)},
 				{Text: draw.Number(n.capacity)}, {Text: draw.Number(float64(n.queued))},
-				{Paint: func(c draw.Canvas) { c.Meter(draw.Hue(n.kind), float64(n.queued)/n.capacity/s.longestWait) }},
+				{Paint: func(c draw.Canvas) { c.Meter(draw.Hue(n.serviceType), float64(n.queued)/n.capacity/s.longestWait) }},
 			}
 		},
 	})
@@ -89,8 +89,8 @@ func drawInspector(c draw.Canvas, s *snapshot) {
 		c.Pane("Peer", "").Notice("Gone", "It has left or crashed. The arrows select another.")
 		return
 	}
-	c = c.FocusedPane(in.peer.String(), "type "+world.TypeName(in.kind))
-	c.At(0, 0).Put(draw.Hue(in.kind)|draw.Bold, string(glyph(in.role))+" "+s.state(in.role)).
+	c = c.FocusedPane(in.peer.String(), "type "+world.TypeName(in.serviceType))
+	c.At(0, 0).Put(draw.Hue(in.serviceType)|draw.Bold, string(glyph(in.role))+" "+s.state(in.role)).
 		Put(draw.Muted, "  capacity ").Put(draw.Bold, draw.Number(in.capacity))
 	pen := c.At(0, 1).Put(draw.Muted, "queue ").Put(draw.Bold, draw.Count(in.queued))
 	if in.queued > 0 {
@@ -117,7 +117,7 @@ func drawLinks(c draw.Canvas, in *inspection) {
 			mark, style = '✕', draw.Bad
 		}
 		text := fmt.Sprintf("%c%v", mark, l.Peer)
-		if int(l.Type) != in.kind {
+		if int(l.Type) != in.serviceType {
 			text += ":" + world.TypeName(int(l.Type))
 		}
 		if pen.X > 0 && pen.X+draw.Width(text) > c.W && pen.Y < c.H-1 {

@@ -107,7 +107,7 @@ func (s *snapshot) drawMessage(c draw.Canvas, r *node.Record) {
 	if r.Kind == node.Timer {
 		note = "set " + draw.Number(s.log.Millis(r.Arrived-r.Sent)) + " ms before"
 	}
-	c = s.log.Tell(c.Pane(r.Kind, note), r)
+	c = s.log.DrawSentence(c.Pane(r.Kind, note), r)
 	if c.H > 1 && r.Kind != node.Timer {
 		c.Text(0, c.H-1, draw.Muted, fmt.Sprintf("%s, %d bytes, sent at %.0f ms", r.Protocol, r.Bytes, s.log.Millis(r.Sent)))
 	}

@@ -18,8 +18,8 @@ const (
 	mostInStory = 32
 )
 
-// mourning is for how many cycles a node that has gone is still drawn. A large ring has more of them.
-const mourning, briefMourning = 12, 4
+// goneCycles is for how many cycles a node that has gone is still drawn. A large ring has more of them.
+const goneCycles, goneCyclesIfLarge = 12, 4
 
 // outline is the ring as a whole: all that the Overview's pane needs.
 type outline struct {
@@ -44,7 +44,7 @@ type node struct {
 	severed bool
 }
 
-func glance(w *world.World) outline {
+func captureOutline(w *world.World) outline {
 	r, _ := world.Find[*chord.Ring](w)
 	o := outline{
 		notation: notationFor(r.Width(), r.Digits()), total: r.Len(), health: r.Health(),
@@ -175,7 +175,7 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 	}
 	r, _ := world.Find[*chord.Ring](w)
 	s := snapshot{
-		outline: glance(w), query: q, settings: *r.Settings(), hops: r.RecentHops(), log: log,
+		outline: captureOutline(w), query: q, settings: *r.Settings(), hops: r.RecentHops(), log: log,
 		partitioned: w.Network().Partitioned(), onePeer: 1 / float64(w.Config().Peers), places: map[world.Peer]chord.ID{},
 	}
 	if r.Len() == 0 {

@@ -33,7 +33,7 @@ func (v *view) Choices(s *snapshot) []screen.Choice {
 			}
 			return v.traceText(s.notation, text)
 		}},
-		screen.Whole("hops", "How many steps of that lookup are shown.", &v.shown),
+		screen.WholeNumber("hops", "How many steps of that lookup are shown.", &v.shown),
 	}, v.geometryChoices(), v.routes.choices())
 }
 

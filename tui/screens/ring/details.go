@@ -16,7 +16,7 @@ func (s *snapshot) putLink(pen draw.Pen, of *chord.Tables, link chord.Link) draw
 		return pen.Put(draw.Muted, "none")
 	}
 	look := s.lookOf(of.ID, link)
-	if look == looks[chord.Right] {
+	if look == verdictLooks[chord.Right] {
 		return pen.Put(draw.Plain, s.format(link.To)+" ")
 	}
 	return pen.Put(look.style, s.format(link.To)+string(look.glyph)+" ")
@@ -135,10 +135,10 @@ func (s *snapshot) drawHealth(c draw.Canvas) {
 		draw.Series{Name: "right successors", Style: draw.Good, Values: s.past.Series("chord_correct")},
 	)
 	chart.Max, chart.FormatY = 1, draw.Percent
-	c.Pane("Health", s.upkeep()).Chart(chart)
+	c.Pane("Health", s.maintenanceText()).Chart(chart)
 }
 
-func (s *snapshot) upkeep() string {
+func (s *snapshot) maintenanceText() string {
 	if s.settings.StabilizePeriod == 0 {
 		return "no maintenance"
 	}

@@ -30,7 +30,7 @@ func drawPane(c draw.Canvas, o *outline) {
 	facts := o.facts()
 	side := columns[2].Middle(columns[2].W, len(facts)+3)
 	side = side.Facts(facts...)
-	side.Text(0, 0, draw.Faint, fmt.Sprintf("* last %d cycles", recently))
+	side.Text(0, 0, draw.Faint, fmt.Sprintf("* last %d cycles", recentCycles))
 	side = side.Below(1)
 	side.Legend(draw.Symbol{Glyph: "◉", Style: draw.Accent, Meaning: "asker"}, draw.Symbol{Glyph: "◆", Style: draw.Warn, Meaning: "key"})
 }
@@ -58,12 +58,12 @@ func (o *outline) shape() (string, draw.Style) {
 	return "1 ring", draw.Good
 }
 
-// recently is the number of cycles over which the facts smooth a rate.
-const recently = 20
+// recentCycles is the number of cycles over which the facts smooth a rate.
+const recentCycles = 20
 
 // answered returns the share of recent lookups that reached the true owner.
 func (o *outline) answered() float64 {
-	past := o.past.Tail(recently)
+	past := o.past.Tail(recentCycles)
 	lookups, failed := past.Series("chord_lookups"), past.Series("chord_failed")
 	if len(lookups) == 0 {
 		return math.NaN()
@@ -73,7 +73,7 @@ func (o *outline) answered() float64 {
 
 func (o *outline) facts() []draw.Fact {
 	shape, style := o.shape()
-	mean := func(metric string) float64 { return draw.Mean(o.past.Tail(recently).Series(metric)) }
+	mean := func(metric string) float64 { return draw.Mean(o.past.Tail(recentCycles).Series(metric)) }
 	graded := func(label string, share float64) draw.Fact {
 		return draw.Fact{Label: label, Value: draw.Percent(share), Style: draw.Grade(share, 0.99, 0.9)}
 	}

@@ -11,14 +11,14 @@ import (
 	"peerscope/tui/draw"
 )
 
-// A look has a colour, and a glyph and a word for those without colour.
-type look struct {
+// A verdictLook has a colour, and a glyph and a word for those without colour.
+type verdictLook struct {
 	style draw.Style
 	glyph rune
 	word  string
 }
 
-var looks = [...]look{
+var verdictLooks = [...]verdictLook{
 	chord.Right: {draw.Good, '●', "right"},
 	chord.Wrong: {draw.Warn, '▲', "wrong"},
 	chord.Dead:  {draw.Bad, goneGlyph, "dead"},
@@ -41,11 +41,11 @@ func (o *outline) find(id chord.ID) *node {
 }
 
 // lookOf gives a pointer's verdict, unless it crosses a cut.
-func (o *outline) lookOf(holder chord.ID, link chord.Link) look {
+func (o *outline) lookOf(holder chord.ID, link chord.Link) verdictLook {
 	if from, to := o.find(holder), o.find(link.To); from != nil && to != nil && from.side != to.side {
-		return look{draw.Bad, cutGlyph, "cut off"}
+		return verdictLook{draw.Bad, cutGlyph, "cut off"}
 	}
-	return looks[link.Verdict]
+	return verdictLooks[link.Verdict]
 }
 
 // mark is for a living node. A cross is only ever on one that has gone.
@@ -56,9 +56,9 @@ func (o *outline) mark(n *node) (draw.Style, rune) {
 	case o.sides > 1:
 		return sideStyle(n.side), sideGlyphs[n.side]
 	case n.Successor.Verdict != chord.Right:
-		return draw.Warn, looks[chord.Wrong].glyph
+		return draw.Warn, verdictLooks[chord.Wrong].glyph
 	}
-	return draw.Good, looks[chord.Right].glyph
+	return draw.Good, verdictLooks[chord.Right].glyph
 }
 
 // legend explains the marks that are in use.
@@ -73,19 +73,19 @@ func (o *outline) legend() []draw.Symbol {
 	for side := range o.sides {
 		add(o.sides > 1, sideGlyphs[side], sideStyle(side), "side "+string(rune('A'+side)))
 	}
-	add(o.sides < 2, looks[chord.Right].glyph, draw.Good, "right")
-	add(o.sides < 2 && o.health.Correct < 1, looks[chord.Wrong].glyph, draw.Warn, "wrong")
+	add(o.sides < 2, verdictLooks[chord.Right].glyph, draw.Good, "right")
+	add(o.sides < 2 && o.health.Correct < 1, verdictLooks[chord.Wrong].glyph, draw.Warn, "wrong")
 	add(some(func(n node) bool { return n.severed }), cutGlyph, draw.Bad, "cut")
-	add(len(o.missed()) > 0, goneGlyph, draw.Bad, "gone")
+	add(len(o.goneIDs()) > 0, goneGlyph, draw.Bad, "gone")
 	add(some(func(n node) bool { return n.Joining }), joiningGlyph, draw.Info, "joining")
 	return symbols
 }
 
-// missed returns the nodes that went lately, or are still taken for a successor.
-func (o *outline) missed() []chord.ID {
+// goneIDs returns the nodes that went lately, or are still taken for a successor.
+func (o *outline) goneIDs() []chord.ID {
 	var ids []chord.ID
 	for _, gone := range o.gone {
-		if age := o.cycle - gone.Cycle; age <= briefMourning || age <= mourning && o.total <= mostInStory {
+		if age := o.cycle - gone.Cycle; age <= goneCyclesIfLarge || age <= goneCycles && o.total <= mostInStory {
 			ids = append(ids, gone.ID)
 		}
 	}
@@ -138,7 +138,7 @@ func (p picture) drawLinks() {
 	if p.health.Laps == 1 {
 		p.Outline(draw.Faint)
 	}
-	for verdict, look := range looks {
+	for verdict, look := range verdictLooks {
 		for i := range p.nodes {
 			switch n := &p.nodes[i]; {
 			case n.Successor.Verdict != chord.Verdict(verdict):
@@ -191,7 +191,7 @@ func (p picture) drawNodes() {
 		}
 		return 1 + count/(1+int(p.Radius/2))
 	}
-	missed := p.missed()
+	missed := p.goneIDs()
 	for i := 0; i < len(missed); i += every(len(missed)) {
 		p.Mark(missed[i].Turn(), draw.Bad|draw.Bold, goneGlyph)
 	}
@@ -222,7 +222,7 @@ func (p picture) drawLabels() {
 	for _, n := range p.nodes {
 		p.Label(n.ID.Turn(), draw.Plain, p.format(n.ID))
 	}
-	for _, id := range p.missed() {
+	for _, id := range p.goneIDs() {
 		p.Label(id.Turn(), draw.Bad, p.format(id))
 	}
 }
@@ -269,7 +269,7 @@ func (p picture) point(id chord.ID, style draw.Style, glyph rune, label string) 
 func (p picture) drawFingers(t *chord.Tables) {
 	for _, finger := range t.Fingers {
 		style := draw.Accent
-		if verdict := p.lookOf(t.ID, finger.Link); verdict != looks[chord.Right] {
+		if verdict := p.lookOf(t.ID, finger.Link); verdict != verdictLooks[chord.Right] {
 			style = verdict.style
 		}
 		if finger.To != t.ID {

@@ -16,7 +16,7 @@ var Screen = screen.DefineTracing(
 		Name: "Ring", Protocol: "chord",
 		About: "/ follows a key hop by hop. J joins a node and K crashes one; N then steps through what follows. P cuts the ring, and v shows charts and geometries.",
 		Words: words,
-		Pane:  screen.DefinePane("chord", glance, drawPane),
+		Pane:  screen.DefinePane("chord", captureOutline, drawPane),
 	},
 	filter, capture,
 	func() screen.View[query, snapshot] {
@@ -55,7 +55,7 @@ type view struct {
 	shown   int    // steps of the traced lookup
 	study   studyKey
 	tenths  int
-	routes  routes
+	routes  routesView
 }
 
 func (v *view) Query() query {
@@ -152,7 +152,7 @@ func (v *view) drawRing(c draw.Canvas, s *snapshot) {
 	}
 	p.drawLinks()
 	if !s.query.tracing {
-		s.log.DrawMoving(trace.Stage{Plot: p.Plotter, Centre: &p.Centre, Place: func(peer world.Peer) (draw.Point, bool) {
+		s.log.DrawMoving(trace.Picture{Plot: p.Plotter, Centre: &p.Centre, Place: func(peer world.Peer) (draw.Point, bool) {
 			id, known := s.places[peer]
 			return p.trackOf(id).At(id.Turn()), known
 		}})

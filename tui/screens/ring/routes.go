@@ -35,24 +35,24 @@ var rules = map[string]string{
 	"hybrid":    "The tree's links and rule, but when stuck, a hop may move closer on the ring.",
 }
 
-// routes is the state of the routes page.
-type routes struct {
+// routesView is the state of the routes page.
+type routesView struct {
 	shape   int
 	further int  // the destination lies this far beyond the first
 	blocked bool // the node of the first hop has failed
 }
 
-// A journey is a message's way from node 0 through one of the small networks.
-type journey struct {
+// A route is a message's way from node 0 through one of the small networks.
+type route struct {
 	*geometry.Network
 	to, failed int // failed is -1 if none has
 	path       []int
 }
 
-func (r routes) destination() int { return (firstDestination-1+r.further)%(smallNodes-1) + 1 }
+func (r routesView) destination() int { return (firstDestination-1+r.further)%(smallNodes-1) + 1 }
 
-func (r routes) journey(shape int) journey {
-	j := journey{Network: smallNetworks()[shape], to: r.destination(), failed: -1}
+func (r routesView) routeThrough(shape int) route {
+	j := route{Network: smallNetworks()[shape], to: r.destination(), failed: -1}
 	j.path = j.Route(0, j.to)
 	if r.blocked && len(j.path) > 2 {
 		j.failed = j.path[1]
@@ -61,14 +61,14 @@ func (r routes) journey(shape int) journey {
 	return j
 }
 
-func (j journey) outcome() (string, draw.Style) {
+func (j route) outcome() (string, draw.Style) {
 	if j.path[len(j.path)-1] != j.to {
 		return "stuck", draw.Bad
 	}
 	return draw.Plural(len(j.path)-1, "hop"), draw.Good
 }
 
-func (r routes) draw(c draw.Canvas) {
+func (r routesView) draw(c draw.Canvas) {
 	parts := c.Rows(draw.Flex(1), 1)
 	parts[1].Inset(1, 0).Legend(
 		draw.Symbol{Glyph: "⠒⠒", Style: draw.Warn, Meaning: "route"}, draw.Symbol{Glyph: "[3]", Style: draw.Warn | draw.Bold, Meaning: "on the route"},
@@ -82,11 +82,11 @@ func (r routes) draw(c draw.Canvas) {
 	} else {
 		r.drawPicture(columns[0], r.shape)
 	}
-	r.journey(r.shape).drawHops(columns[1].Pane(fmt.Sprint("From 0 to ", r.destination()), ""))
+	r.routeThrough(r.shape).drawHops(columns[1].Pane(fmt.Sprint("From 0 to ", r.destination()), ""))
 }
 
-func (r routes) drawPicture(c draw.Canvas, shape int) {
-	pane, j := c.Pane, r.journey(shape)
+func (r routesView) drawPicture(c draw.Canvas, shape int) {
+	pane, j := c.Pane, r.routeThrough(shape)
 	if shape == r.shape {
 		pane = c.FocusedPane
 	}
@@ -95,7 +95,7 @@ func (r routes) drawPicture(c draw.Canvas, shape int) {
 }
 
 // drawHops writes the nodes in binary, with the digits that are still wrong as a row of marks.
-func (j journey) drawHops(c draw.Canvas) {
+func (j route) drawHops(c draw.Canvas) {
 	byDigits := !slices.Contains([]string{"ring", "butterfly"}, j.Shape)
 	c = c.Table(draw.Table{
 		Columns: []draw.Column{{Title: "node", Right: true}, {Title: "digits"}, {Title: map[bool]string{true: "wrong", false: "to go"}[byDigits], Right: true}},
@@ -122,7 +122,7 @@ func (j journey) drawHops(c draw.Canvas) {
 	c.Wrap(draw.Muted, rules[j.Shape])
 }
 
-func (r *routes) keys() []screen.Key {
+func (r *routesView) keys() []screen.Key {
 	turn := func(value *int, n int) func(screen.UI, int) {
 		return func(_ screen.UI, which int) { *value = (*value + n + screen.Sign(which)) % n }
 	}
@@ -133,13 +133,13 @@ func (r *routes) keys() []screen.Key {
 	}
 }
 
-func (r *routes) choices() []screen.Choice {
+func (r *routesView) choices() []screen.Choice {
 	var shapes, goals []string
 	for _, shape := range geometry.Shapes {
 		shapes = append(shapes, shape.Name)
 	}
 	for further := range smallNodes - 1 {
-		goals = append(goals, strconv.Itoa(routes{further: further}.destination()))
+		goals = append(goals, strconv.Itoa(routesView{further: further}.destination()))
 	}
 	return []screen.Choice{
 		screen.OneOf("geometry", "Among the routes, the name of the geometry.", &r.shape, shapes...),

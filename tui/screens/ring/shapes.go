@@ -13,7 +13,7 @@ type shape struct {
 	hop func(from, to int, s draw.Style)
 }
 
-func (j journey) draw(c draw.Canvas) {
+func (j route) draw(c draw.Canvas) {
 	var s shape
 	switch j.Shape {
 	case "tree", "xor":
@@ -115,7 +115,7 @@ func cubeShape(c draw.Canvas) shape {
 }
 
 // butterflyShape has a row for each level.
-func (j journey) butterflyShape(c draw.Canvas) shape {
+func (j route) butterflyShape(c draw.Canvas) shape {
 	const levels = 4
 	p := c.Plotter()
 	at := func(node int) draw.Point {

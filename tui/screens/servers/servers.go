@@ -60,7 +60,7 @@ func (v *view) shown(s *snapshot) page {
 
 // Choices implements screen.Chooser.
 func (v *view) Choices(*snapshot) []screen.Choice {
-	decision := screen.Whole("decision", "The selected decision, counting from 1 for the newest. Selecting one freezes the list.", &v.wanted)
+	decision := screen.WholeNumber("decision", "The selected decision, counting from 1 for the newest. Selecting one freezes the list.", &v.wanted)
 	if v.frozen != nil {
 		decision.Value = strconv.Itoa(v.cursor.Index + 1)
 	}

@@ -68,13 +68,13 @@ const (
 	chartCycles     = 600
 )
 
-func find(w *world.World, cluster int) (*tickets.Protocol, *tickets.Cluster) {
+func findCluster(w *world.World, cluster int) (*tickets.Protocol, *tickets.Cluster) {
 	t, _ := world.Find[*tickets.Protocol](w)
 	return t, t.Clusters()[min(cluster, len(t.Clusters())-1)]
 }
 
 func summarise(w *world.World, q query) summary {
-	t, c := find(w, q.cluster)
+	t, c := findCluster(w, q.cluster)
 	s := summary{
 		cycle: w.Cycle(), number: c.Number, clusters: len(t.Clusters()), epoch: c.Epoch, waiting: c.Waiting,
 		tickets: slices.Clone(c.Tickets), exclusions: slices.Clone(c.Exclusions),
@@ -94,7 +94,9 @@ func summarise(w *world.World, q query) summary {
 	return s
 }
 
-func talk(w *world.World, a, b world.Peer) bool { return w.Network().Reaches(a, b) && w.Network().Reaches(b, a) }
+func talk(w *world.World, a, b world.Peer) bool {
+	return w.Network().Reaches(a, b) && w.Network().Reaches(b, a)
+}
 
 // noteFaults shows a crash or a cut at once, before the cycle in which anyone can notice it.
 func (s *summary) noteFaults(w *world.World, c *tickets.Cluster) {
@@ -125,7 +127,7 @@ func (s *summary) noteFaults(w *world.World, c *tickets.Cluster) {
 
 // filter wants the messages of the selected member and of its predecessor, who would exclude it.
 func filter(w *world.World, q query) (trace.Filter, bool) {
-	_, c := find(w, q.cluster)
+	_, c := findCluster(w, q.cluster)
 	source := trace.Source{Protocol: tickets.Spec.Name, Story: true}
 	if r := c.RangeAt(min(q.ticket, len(c.Tickets)-1)); r != nil {
 		before := c.Tickets[(int(r.Record.Ticket)+len(c.Tickets)-1)%len(c.Tickets)].Coordinator
@@ -134,15 +136,15 @@ func filter(w *world.World, q query) (trace.Filter, bool) {
 	return trace.Filter{Source: source}, true
 }
 
-// glance captures the first cluster that is in trouble, or else the first.
-func glance(w *world.World) snapshot {
-	t, _ := find(w, 0)
+// capturePane captures the first cluster that is in trouble, or else the first.
+func capturePane(w *world.World) snapshot {
+	t, _ := findCluster(w, 0)
 	troubled := slices.IndexFunc(t.Clusters(), func(c *tickets.Cluster) bool { return c.StrandedFor > 0 })
 	return capture(w, query{cluster: max(0, troubled)}, &trace.Log{})
 }
 
 func capture(w *world.World, q query, log *trace.Log) snapshot {
-	t, c := find(w, q.cluster)
+	t, c := findCluster(w, q.cluster)
 	s := snapshot{
 		summary: summarise(w, q), query: q, log: log, settings: *t.Settings(), config: t.Config(),
 		partitioned: w.Network().Partitioned(), past: screen.Recent(w, chartCycles),

@@ -6,7 +6,7 @@ import "peerscope/tui/screen"
 func (v *view) Choices(*snapshot) []screen.Choice {
 	return []screen.Choice{
 		screen.Page(&v.page, "tickets", "charts", "ring"),
-		screen.Whole("cluster", "The number of the cluster on show.", &v.cluster),
-		screen.Whole("ticket", "The selected ticket.", &v.cursor.Index),
+		screen.WholeNumber("cluster", "The number of the cluster on show.", &v.cluster),
+		screen.WholeNumber("ticket", "The selected ticket.", &v.cursor.Index),
 	}
 }

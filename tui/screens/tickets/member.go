@@ -82,8 +82,8 @@ func (s *snapshot) drawWitnesses(c draw.Canvas) {
 	})
 }
 
-// story picks the exclusion of the selected member, or else the latest.
-func (s *snapshot) story() *tickets.Exclusion {
+// shownExclusion picks the exclusion of the selected member, or else the latest.
+func (s *snapshot) shownExclusion() *tickets.Exclusion {
 	for i, x := range slices.Backward(s.exclusions) {
 		if x.Target == s.member.Record.Member {
 			return &s.exclusions[i]
@@ -98,7 +98,7 @@ func (s *snapshot) story() *tickets.Exclusion {
 }
 
 func (s *snapshot) drawExclusion(c draw.Canvas) {
-	x := s.story()
+	x := s.shownExclusion()
 	if p := s.member.peer; s.faults[p] != 0 && s.member.State != ring.Stranded && (x == nil || x.Target != s.member.Record.Member) {
 		c.Pane("Exclusion of "+p.String(), "").Notice("Not begun", "Its predecessor has yet to miss it.")
 		return

@@ -53,7 +53,7 @@ func (s *snapshot) drawRing(c draw.Canvas) {
 		p.Arc(p.turn(i), p.turn(i+1), styleOf(t).Dim())
 	}
 	if s.log.Within {
-		s.log.DrawMoving(trace.Stage{Plot: p.Plotter, Centre: &p.Centre, Place: p.place})
+		s.log.DrawMoving(trace.Picture{Plot: p.Plotter, Centre: &p.Centre, Place: p.place})
 	}
 	p.drawOwners()
 	for _, peer := range inside {

@@ -17,7 +17,7 @@ var Screen = screen.DefineTracing(
 		Name: "Tickets", Protocol: "tickets",
 		About: "The rule: one owner for a ticket, whatever fails. K crashes a member, i cuts it off, and N steps through its exclusion.",
 		Words: words,
-		Pane:  screen.DefinePane("tickets", glance, drawPane),
+		Pane:  screen.DefinePane("tickets", capturePane, drawPane),
 	},
 	filter, capture,
 	func() screen.View[query, snapshot] { return &view{} },

@@ -1,41 +1,6 @@
 package draw
 
-import (
-	"image"
-	"strings"
-)
-
-// A spot is a part of a frame that answers to the mouse.
-type spot struct {
-	area   image.Rectangle
-	target any
-}
-
-// A Row is what the mouse finds on a table that has a cursor.
-type Row struct {
-	Cursor *Cursor
-	Index  int
-}
-
-// A PaneTitle is what the mouse finds on the top of a pane: its number in Canvas.Zoomed.
-type PaneTitle int
-
-// Spot makes c lead to a target, in place of whatever lay there before.
-func (c Canvas) Spot(target any) {
-	if c.frame != nil {
-		c.frame.spots = append(c.frame.spots, spot{c.clip, target})
-	}
-}
-
-// At returns the target of the last spot over a cell, or nil.
-func (f *Frame) At(x, y int) any {
-	for i := len(f.spots) - 1; i >= 0; i-- {
-		if image.Pt(x, y).In(f.spots[i].area) {
-			return f.spots[i].target
-		}
-	}
-	return nil
-}
+import "strings"
 
 // A Zoom picks a pane: the first with Title in its title or, if that is empty, the Nth. The zero value picks none.
 type Zoom struct {
@@ -64,8 +29,8 @@ func (c Canvas) Zoomed(which Zoom, paint func(Canvas)) (titles []string, nth int
 		for y := c.clip.Min.Y; y < c.clip.Max.Y; y++ {
 			copy(f.cells[y*f.w:][c.clip.Min.X:c.clip.Max.X], layer.cells[y*f.w+c.clip.Min.X:])
 		}
-		c.Spot(nil)
-		f.spots, f.moving = append(f.spots, layer.spots...), f.moving || layer.moving
+		c.SetTarget(nil)
+		f.targets, f.moving = append(f.targets, layer.targets...), f.moving || layer.moving
 	}
 	return f.panes, f.zoom.chosen
 }
@@ -87,6 +52,6 @@ func (c Canvas) placePane(title string) Canvas {
 		z.chosen, c = n, z.body
 		c.frame = z.layer
 	}
-	c.Row(0).Spot(PaneTitle(n))
+	c.Row(0).SetTarget(PaneTitle(n))
 	return c
 }
