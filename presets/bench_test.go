@@ -60,3 +60,16 @@ func BenchmarkMillion(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkBuild times what a hunt pays for each of its small worlds before the first cycle.
+func BenchmarkBuild(b *testing.B) {
+	for _, name := range []string{"mycoload", "chord", "demo"} {
+		b.Run(name, func(b *testing.B) {
+			s := variant(b, name, "peers=20", `events=[{at=3,do="kill",peer=1},{at=4,do="set",key="network.loss",value=0.1},{at=5,do="join",fraction=0.5},{at=9,do="heal"}]`)
+			b.ReportAllocs()
+			for b.Loop() {
+				worldtest.New(b, s.Clone())
+			}
+		})
+	}
+}
