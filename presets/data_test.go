@@ -111,6 +111,16 @@ var dataFiles = []struct{ table, text, settings, rows, says string }{
 	{"overlay", "3 2\n1 2\n2 3\n", "", "", "line 1 could count the peers and the links"},
 	{"network", "src,dst,rtt\n0,1,5\n0,2,6\n1,2,7\n", "", "", "line 1: this is a list of pairs"},
 	{"overlay", "0,1,1\n1,0,0\n1,0,0\n", "", "", "adjacency matrix"},
+	{"overlay", "0 1 2 3\n1 2\n2\n3\n4\n", "", "0 1|0 2|0 3|1 2", "between 5 peers"},
+	{"overlay", "0\n1 2 3\n2 1\n3\n", "", "1 2|1 3", "a peer and its neighbours"},
+	{"overlay", "0 1\n1 2\n2\n", "", "0 1|1 2", "a peer and its neighbours"},
+	{"overlay", "a: b, c\nb: a\nc:\n", "", "0 1|0 2", "a peer and its neighbours"},
+	{"overlay", "node,neighbours,,\na,b,c,d\nb,c,,\nc,,,\n", "", "0 1|0 2|0 3|1 2", "left out line 1"},
+	{"overlay", "0 1 3\n1 2 0\n2 3 1\n3 0 2\n", "", "", `overlay.read_as to one of "edges", "adjacency"`},
+	{"overlay", "0 1 2\n1 2 3\n2 3 0\n3 0 1\n", "overlay.read_as=adjacency", "0 1|0 2|0 3|1 2|1 3|2 3", ""},
+	{"overlay", "0 1 2\n1 2 3\n2 3 0\n3 0 1\n", "overlay.read_as=edges", "0 1|0 3|1 2|2 3", "left out the other cells"},
+	{"overlay", "0 1 2\n0 2 3\n2 3 1\n", "", "0 1|0 2|2 3", "left out the other cells"},
+	{"overlay", "0 1\n2\n0 2\n", "", "", "line 2: a link needs two peers"},
 }
 
 func TestGapsInNumbersMoveNoPeerToAnotherRowOfTheMatrix(t *testing.T) {

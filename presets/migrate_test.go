@@ -114,3 +114,16 @@ func TestFormat1KeepsItsThresholds(t *testing.T) {
 		}
 	}
 }
+
+func TestFormat1OpensBeyondTheMemoryLimit(t *testing.T) {
+	const file = "base = 'tickets-causal'\npeers = 2000000\ntickets.rate = 1"
+	if _, err := world.ParseScenario("new.toml", []byte(file), Get); err == nil || !strings.Contains(err.Error(), "memory_gb") {
+		t.Errorf("a file of today's format gave %v", err)
+	}
+	old := parse(t, "format = 1\n"+file)
+	for _, s := range []*world.Scenario{old, parse(t, string(old.TOML()))} {
+		if notes := strings.Join(s.Notes(), "\n"); !strings.Contains(notes, "GB of memory") || s.Validate() != nil {
+			t.Errorf("got %v, and the notes %q", s.Validate(), notes)
+		}
+	}
+}

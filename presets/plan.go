@@ -1,13 +1,11 @@
 package presets
 
 import (
-	"path/filepath"
-	"strings"
-
 	"peerscope/colba"
 	"peerscope/colba/plan"
 	"peerscope/internal/tomlfile"
 	"peerscope/world"
+	"peerscope/world/scenario"
 )
 
 // openPlan returns a scenario that plays a plan file. For any other file it
@@ -21,7 +19,7 @@ func openPlan(path string, data []byte, noScenario error) (*world.Scenario, erro
 	if err != nil {
 		return nil, err
 	}
-	s.Name = strings.ToValidUTF8(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), "?")
+	s.Name = scenario.NameOf(path)
 	s.About, s.Events = "Your services under priorities, COLBA and shared queues, on the same requests.", nil
 	if err := colba.OpenPlan(s, file); err != nil {
 		return nil, err

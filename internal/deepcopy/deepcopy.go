@@ -107,7 +107,7 @@ func (c *copier) copySlice(v reflect.Value) {
 	if v.Cap() == 0 {
 		return
 	}
-	c.note(v, v.Len())
+	c.addSpan(v, v.Len())
 	fresh := reflect.MakeSlice(v.Type(), v.Len(), v.Cap())
 	reflect.Copy(fresh, v)
 	v.Set(fresh)
@@ -130,7 +130,7 @@ func (c *copier) detachShared(v reflect.Value) {
 	switch {
 	case done:
 	case t.Kind() == reflect.Pointer:
-		c.note(v, 1)
+		c.addSpan(v, 1)
 		fresh = reflect.New(t.Elem())
 		c.copies[original] = fresh
 		fresh.Elem().Set(v.Elem())

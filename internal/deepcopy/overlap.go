@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-// span is memory that has been copied. Where two overlap, the copies would come apart.
+// span is memory that has been copied. Two that overlap would no longer share memory in the copy.
 type span struct {
 	start, end uintptr
 	field      *referringField
 }
 
-// note records the elements that a slice or a pointer leads to.
-func (c *copier) note(v reflect.Value, elements int) {
+// addSpan records the elements that a slice or a pointer leads to.
+func (c *copier) addSpan(v reflect.Value, elements int) {
 	if size := uintptr(elements) * v.Type().Elem().Size(); c.checking && size > 0 {
 		c.spans = append(c.spans, span{v.Pointer(), v.Pointer() + size, c.field})
 	}

@@ -80,7 +80,10 @@ func addManuals(folder string) error {
 	}
 	for shell, name := range completions {
 		script, err := goCommand(nil, "run", ".", "completion", shell)
-		if err = errors.Join(err, os.WriteFile(filepath.Join(folder, "completions", name), script, 0o666)); err != nil {
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(folder, "completions", name), script, 0o666); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,9 @@ import (
 // mostColumns is above the width of the largest square table.
 const mostColumns = 20_000
 
+// mostTitleRows is how far down a heading is looked for.
+const mostTitleRows = 20
+
 var errNoRows = errors.New("there are no rows of values")
 
 // findBody sets the title, the headings and any totals apart from the rows of values.
@@ -51,7 +54,7 @@ func (s *Sheet) takeBody(above, headings []row, anchor *Column) error {
 			return fmt.Errorf("line %d: has %d cells, but the table has %d columns", r.line, len(r.cells), width)
 		}
 	}
-	var skipped tally
+	var skipped lineCount
 	for _, r := range above {
 		if len(headings) == 0 || r.line != headings[0].line {
 			skipped.add(r.line)
@@ -67,7 +70,8 @@ func (s *Sheet) takeBody(above, headings []row, anchor *Column) error {
 func commonWidth(rows []row) int {
 	counts, common := map[int]int{}, 0
 	for _, r := range rows {
-		if counts[len(r.cells)]++; counts[len(r.cells)] >= counts[common] {
+		counts[len(r.cells)]++
+		if counts[len(r.cells)] >= counts[common] {
 			common = len(r.cells)
 		}
 	}
@@ -89,14 +93,15 @@ func (s *Sheet) makeColumns(width int, headings []row) error {
 				c.headings = append(c.headings, r.cell(i))
 			}
 		}
-		if c.Kind = c.commonKind(); c.Kind != Missing || c.Heading() != "" {
+		c.Kind = c.commonKind()
+		if c.Kind != Missing || c.Heading() != "" {
 			s.Columns = append(s.Columns, c)
 		}
 	}
 	return nil
 }
 
-// anchor is the column whose cells best tell a row of values from a heading,
+// anchor returns the column whose cells best tell a row of values from a heading,
 // since a heading may be a number but is hardly ever a time.
 func (s *Sheet) anchor() *Column {
 	if columns := append(s.columnsOf(Time), s.columnsOf(Number)...); len(columns) > 0 {
@@ -107,15 +112,15 @@ func (s *Sheet) anchor() *Column {
 
 func (s *Sheet) bodyStart(anchor *Column) int {
 	start := slices.IndexFunc(s.rows, func(r row) bool { return kindOf(r.cell(anchor.index)) == anchor.Kind })
-	for start > 0 && s.isSpoiltBodyRow(start-1, anchor) {
+	for start > 0 && s.isDamagedBodyRow(start-1, anchor) {
 		start--
 	}
 	return start
 }
 
-// isSpoiltBodyRow reports whether a row just above the values is one of them,
+// isDamagedBodyRow reports whether a row just above the values is one of them,
 // though its anchor is missing or mistyped.
-func (s *Sheet) isSpoiltBodyRow(i int, anchor *Column) bool {
+func (s *Sheet) isDamagedBodyRow(i int, anchor *Column) bool {
 	r := s.rows[i]
 	cell, hasValue := r.cell(anchor.index), s.count(r, Number)+s.count(r, Time) > 0
 	if i > 0 && s.isUnitsRow(i, anchor) {
@@ -143,6 +148,10 @@ func (s *Sheet) isUnitsRow(i int, anchor *Column) bool {
 		return false
 	}
 	return isBracketed(anchor.Cell(i)) || isDash(s.rows[i]) && !slices.ContainsFunc(s.rows[i+1:], isDash)
+}
+
+func (r row) holdsUnits() bool {
+	return slices.ContainsFunc(r.cells, isBracketed) && countKind(r.cells, Number) == 0
 }
 
 func isBracketed(cell string) bool {
@@ -180,7 +189,7 @@ func headingRows(above []row) []row {
 
 // dropRepeatedHeadings mends several exports that were joined into one file.
 func (s *Sheet) dropRepeatedHeadings(headings []row) {
-	var repeats tally
+	var repeats lineCount
 	s.rows = slices.DeleteFunc(s.rows, func(r row) bool {
 		again := slices.ContainsFunc(headings, func(h row) bool { return slices.Equal(h.cells, r.cells) })
 		if again {
@@ -195,7 +204,7 @@ func (s *Sheet) dropRepeatedHeadings(headings []row) {
 
 // dropFooter drops last lines of words alone, and a row of totals at either end.
 func (s *Sheet) dropFooter(anchor *Column) {
-	var footer tally
+	var footer lineCount
 	for len(s.Columns) > 1 && len(s.rows) > 1 {
 		r := s.rows[len(s.rows)-1]
 		if len(r.cells) > 1 || kindOf(r.cells[0]) != Text || countDigits(r.cells[0]) > len(r.cells[0])/2 {
@@ -217,8 +226,8 @@ func (s *Sheet) dropFooter(anchor *Column) {
 
 var totalsLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum)\b`)
 
-// isTotals reports whether a row is a sum that has no time or, where words stand
-// for the times, is last and of so many parts that it is no accident.
+// isTotals reports whether a row holds the sum of the others. That could be chance,
+// so it must also be labelled as a total, lack a time, or come last and sum three or more.
 func (s *Sheet) isTotals(row int, anchor *Column) bool {
 	if s.isRecords {
 		return slices.ContainsFunc(s.rows[row].cells, totalsLabel.MatchString) && s.holdsSum(row, 1)
@@ -229,7 +238,7 @@ func (s *Sheet) isTotals(row int, anchor *Column) bool {
 	return row > 0 && anchor.Kind == Number && s.Columns[0].Kind == Text && s.holdsSum(row, 3)
 }
 
-// holdsSum reports whether a row has, in some column, the sum of all the others, of which so many are not 0.
+// holdsSum reports whether, in some column, a row has the sum of all the others, and at least leastParts of those are not 0.
 func (s *Sheet) holdsSum(row, leastParts int) bool {
 	return slices.ContainsFunc(s.columnsOf(Number), func(c *Column) bool {
 		for _, decimal := range []byte{'.', ','} {

@@ -21,7 +21,7 @@ var isUp = map[string]bool{
 }
 
 func readState(cell string) (up, known bool) {
-	if up, known = isUp[strings.ToLower(cell)]; known {
+	if up, known := isUp[strings.ToLower(cell)]; known {
 		return up, true
 	}
 	number, ok := parseNumber(cell, '.')
@@ -31,21 +31,21 @@ func readState(cell string) (up, known bool) {
 // Trace reads a table of time, peer and state. It returns rows of seconds, a
 // peer, and 1 for up or 0 for down, in order. The sheet comes from Cells.
 func (s *Sheet) Trace(o TraceOptions) (Numbers, error) {
-	if err := s.records("time", "peer", "state"); err != nil {
+	if err := s.findRecords("time", "peer", "state"); err != nil {
 		return Numbers{}, err
 	}
 	peers, peerErr := s.field("peer_column", o.PeerColumn, "peer")
 	states, stateErr := s.field("state_column", o.StateColumn, "state")
 	err := errors.Join(peerErr, stateErr)
 	if err == nil && states == nil {
-		states, err = s.only("state_column", "states (up or down)", s.likelyStates(s.others(peers)))
+		states, err = s.onlyColumn("state_column", "states (up or down)", s.likelyStates(s.others(peers)))
 	}
 	if err != nil {
 		return Numbers{}, err
 	}
-	m, err := s.moments(o.Times, peers, states)
+	m, err := s.eventTimes(o.Times, peers, states)
 	if err == nil && peers == nil {
-		peers, err = s.only("peer_column", "peers", s.others(append(m.Columns, states)...))
+		peers, err = s.onlyColumn("peer_column", "peers", s.others(append(m.Columns, states)...))
 	}
 	used := append(slices.Clone(m.Columns), peers, states)
 	if err == nil {
@@ -101,7 +101,7 @@ func (s *Sheet) changes(times []float64, n numbering, states *Column) (trace Num
 		}
 	}
 	trace = Numbers{make([]float64, 0, 3*len(values)), 3}
-	var repeats tally
+	var repeats lineCount
 	last := make([]int, n.count) // each peer's latest row, from 1
 	for _, i := range s.inOrder(times) {
 		peer := n.peers[i]

@@ -99,8 +99,10 @@ func names(columns []*Column) []string {
 	const most = 100 // more than any message lists
 	names := make([]string, len(columns))
 	for i, c := range columns {
-		if names[i] = c.Heading(); i < most {
+		if i < most {
 			names[i] = c.Name()
+		} else {
+			names[i] = c.Heading() // Name looks at every column
 		}
 	}
 	return names
@@ -129,8 +131,10 @@ func (c *Column) commonKind() Kind {
 	return common
 }
 
-func (s *Sheet) columnsOf(kind Kind) []*Column {
-	return slices.DeleteFunc(slices.Clone(s.Columns), func(c *Column) bool { return c.Kind != kind })
+func (s *Sheet) columnsOf(kind Kind) []*Column { return ofKind(s.Columns, kind) }
+
+func ofKind(columns []*Column, kind Kind) []*Column {
+	return slices.DeleteFunc(slices.Clone(columns), func(c *Column) bool { return c.Kind != kind })
 }
 
 // Find returns the column with a heading, in any letter case, or else with a

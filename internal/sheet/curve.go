@@ -17,7 +17,7 @@ type curve struct {
 type repairs struct {
 	sum                      bool // the rates of one time are added, not averaged
 	unsorted                 bool
-	repeated, missing, holes tally
+	repeated, missing, holes lineCount
 	strayLine                int // of a time far from all the others
 }
 
@@ -86,7 +86,7 @@ func (c curve) lastStep(lines []int, r *repairs) float64 {
 	return usual
 }
 
-func (s *Sheet) report(r repairs) error {
+func (s *Sheet) noteRepairs(r repairs) error {
 	if r.strayLine > 0 {
 		return fmt.Errorf("line %d: this time is so far from the others that one rate would fill the curve", r.strayLine)
 	}

@@ -48,7 +48,8 @@ func (s *Sheet) graphML(data []byte) (mentions, error) {
 		case name == "hyperedge":
 			err = errors.New("a hyperedge is not a link between two peers")
 		}
-		if isRoot = false; err != nil {
+		isRoot = false
+		if err != nil {
 			return nodes, fmt.Errorf("line %d: %w", line, err)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -17,13 +16,6 @@ type Matrix struct {
 	Names []string
 }
 
-// square is where a matrix lies in a sheet.
-type square struct {
-	rows   []row    // without the heading and the labels
-	names  []string // of the rows
-	across []string // the heading
-}
-
 // Matrix reads round-trip times whose bare numbers are in a unit, and refuses
 // one above most milliseconds. The sheet comes from Cells.
 func (s *Sheet) Matrix(unit string, most float64) (Matrix, error) {
@@ -32,7 +24,8 @@ func (s *Sheet) Matrix(unit string, most float64) (Matrix, error) {
 		return Matrix{}, err
 	}
 	m := Matrix{Size: len(q.rows), Names: q.names}
-	if m.Cells, err = s.roundTrips(q, secondsIn[unit]*1000, most); err != nil {
+	m.Cells, err = s.roundTrips(q, secondsIn[unit]*1000, most)
+	if err != nil {
 		return Matrix{}, err
 	}
 	taken := fmt.Sprintf("took %d x %[1]d round trips in %s", m.Size, unit)
@@ -46,180 +39,12 @@ func (s *Sheet) Matrix(unit string, most float64) (Matrix, error) {
 		taken += ", beside a column of labels"
 	}
 	mean, longest, err := s.fill(m, q)
-	taken += fmt.Sprintf("; their mean is %s ms, and the longest %s ms", short(mean), short(longest))
+	taken += fmt.Sprintf("; their mean is %s ms, and the longest %s ms", fourDigits(mean), fourDigits(longest))
 	if mean < 1 && unit == "ms" {
 		taken += fmt.Sprintf(". If they are seconds, set %s to \"s\"", s.key("unit"))
 	}
 	s.notes = slices.Insert(s.notes, 0, taken)
 	return m, err
-}
-
-func short(number float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(number, 'g', 4, 64), 64) // it was just written
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
-
-// findSquare sets a title, a heading and a column of labels apart, by the shape that is left.
-func (s *Sheet) findSquare() (square, error) {
-	rows := s.withoutTitle()
-	if len(rows) < 2 {
-		return square{}, errors.New("a matrix needs at least 2 rows of round trips, one for each peer")
-	}
-	var q square
-	heading := 0
-	if hasHeading(rows) {
-		heading = rows[0].line
-		q.across, rows = rows[0].cells, rows[1:]
-		if headingIndex(q.across, sourceHeadings) >= 0 && headingIndex(q.across, targetHeadings) >= 0 {
-			return q, fmt.Errorf("line %d: this is a list of pairs; pivot it into a square, with a row and a column for each peer", heading)
-		}
-		if len(rows) > 2 && slices.ContainsFunc(rows[0].cells, isBracketed) && countKind(rows[0].cells, Number) == 0 {
-			rows = rows[1:] // of units
-		}
-		for len(q.across) > 1 && q.across[len(q.across)-1] == "" {
-			q.across = q.across[:len(q.across)-1]
-		}
-	}
-	size := len(rows)
-	labelled := hasLabels(rows)
-	for _, r := range rows {
-		if labelled {
-			q.names, r.cells = append(q.names, r.cells[0]), r.cells[1:]
-		}
-		q.rows = append(q.rows, r)
-	}
-	if err := checkShape(q.rows); err != nil {
-		return q, err
-	}
-	if q.across != nil {
-		if len(q.across) != size && len(q.across) != size+1 {
-			return q, fmt.Errorf("line %d: the heading has %d cells, but %d rows follow it", heading, len(q.across), size)
-		}
-		q.across = q.across[len(q.across)-size:]
-	}
-	return q, nil
-}
-
-// withoutTitle leaves out the lines above and below the table that have one cell, or words alone and few.
-func (s *Sheet) withoutTitle() []row {
-	width := 0
-	for _, r := range s.rows {
-		width = max(width, filledWidth(r))
-	}
-	isTitle := func(r row) bool {
-		filled := filledWidth(r)
-		if filled == 1 {
-			return kindOf(r.cells[0]) != Missing && r.cells[0] != "0" && (len(r.cells) < width || kindOf(r.cells[0]) != Number)
-		}
-		return filled < width-1 && kindOf(r.cells[0]) == Text && !isNumber(r.cells[1]) && !isMissing(r.cells[1]) ||
-			s.separator == ' ' && filled != width && filled != width-1 && countKind(r.cells, Text) > 1
-	}
-	var left tally
-	rows := s.rows
-	for len(rows) > 0 && isTitle(rows[0]) {
-		left.add(rows[0].line)
-		rows = rows[1:]
-	}
-	for len(rows) > width && kindOf(rows[len(rows)-1].cells[0]) == Text && len(rows[len(rows)-1].cells) < width && isTitle(rows[len(rows)-1]) {
-		left.add(rows[len(rows)-1].line)
-		rows = rows[:len(rows)-1]
-	}
-	if left.count > 0 {
-		s.note("left out %v, outside the matrix", left)
-	}
-	return rows
-}
-
-func filledWidth(r row) int {
-	n := len(r.cells)
-	for n > 0 && r.cells[n-1] == "" {
-		n--
-	}
-	return n
-}
-
-func countKind(cells []string, kind Kind) (n int) {
-	for _, cell := range cells[:min(len(cells), sampleSize)] {
-		if !isInfinite(cell) && kindOf(cell) == kind {
-			n++
-		}
-	}
-	return n
-}
-
-func isInfinite(cell string) bool {
-	return strings.EqualFold(cell, "inf") || strings.EqualFold(cell, "infinity")
-}
-
-// hasHeading is true of a first row of words, and of one that counts the columns if the shape has room for it.
-func hasHeading(rows []row) bool {
-	first := rows[0].cells[:filledWidth(rows[0])]
-	switch {
-	case len(first) < 2:
-		return false
-	case 2*countKind(first[1:], Text) > min(len(first)-1, sampleSize):
-		return true
-	case len(first) == len(rows)-1:
-		return isCount(first) || slices.Equal(first, firstColumn(rows[1:]))
-	case len(first) == len(rows) && kindOf(first[0]) != Number:
-		// A symmetric matrix with an empty diagonal also begins its rows as its first row runs.
-		return slices.Equal(first[1:], firstColumn(rows[1:])) && (isCount(first[1:]) || kindOf(first[0]) == Text || !isMissing(rows[1].cell(1)))
-	}
-	return false
-}
-
-func hasLabels(rows []row) bool {
-	labels := firstColumn(rows)
-	if 2*countKind(labels, Text) > min(len(labels), sampleSize) {
-		return true
-	}
-	wider := slices.ContainsFunc(rows, func(r row) bool { return filledWidth(r) == len(rows)+1 })
-	notWhole := func(cell string) bool { return countDigits(cell) != len(cell) || cell == "" }
-	distinct := len(slices.Compact(slices.Sorted(slices.Values(labels)))) == len(labels)
-	// The last column of a matrix that lacks its last row would also make it one wider, but its diagonal is not shifted.
-	onDiagonal := func(cell string) bool { return isMissing(cell) || strings.Trim(cell, "0.,") == "" }
-	return wider && distinct && !slices.ContainsFunc(labels, notWhole) && (isCount(labels) || onDiagonal(rows[0].cell(1)))
-}
-
-func firstColumn(rows []row) []string {
-	cells := make([]string, len(rows))
-	for i, r := range rows {
-		cells[i] = r.cells[0]
-	}
-	return cells
-}
-
-// isCount reports whether cells count from 0 or from 1.
-func isCount(cells []string) bool {
-	start, _ := strconv.Atoi(cells[0]) // anything else fails below
-	for i, cell := range cells {
-		if cell != strconv.Itoa(start+i) {
-			return false
-		}
-	}
-	return start == 0 || start == 1
-}
-
-// checkShape takes a square, or its lower triangle.
-func checkShape(rows []row) error {
-	size, triangle := len(rows), true
-	for i, r := range rows {
-		triangle = triangle && len(r.cells) == i+1
-	}
-	if triangle {
-		return nil
-	}
-	usual := commonWidth(rows)
-	for _, r := range rows {
-		switch {
-		case len(r.cells) >= size && filledWidth(r) <= size:
-		case len(r.cells) != usual:
-			return fmt.Errorf("line %d: has %d round trips, but the others have %d; write - or leave the cell empty where one is missing", r.line, len(r.cells), usual)
-		default:
-			return fmt.Errorf("line %d: has %d round trips, but there are %d rows; the matrix must be square, with a row and a column for each peer", r.line, filledWidth(r), size)
-		}
-	}
-	return nil
 }
 
 // roundTrips takes the decimal mark that fits every cell, or asks.
@@ -228,9 +53,9 @@ func (s *Sheet) roundTrips(q square, millis, most float64) ([]float64, error) {
 		return slices.ContainsFunc(r.cells, func(cell string) bool { return strings.IndexByte(cell, ',') >= 0 })
 	})
 	switch {
-	case s.told(DecimalComma):
+	case s.readsAs(DecimalComma):
 		return q.read(',', millis, most)
-	case s.told(DecimalPoint) || !commas:
+	case s.readsAs(DecimalPoint) || !commas:
 		return q.read('.', millis, most)
 	}
 	point, pointErr := q.read('.', millis, most)
@@ -285,7 +110,7 @@ func (s *Sheet) matchColumns(m Matrix, q square) {
 	if slices.Equal(q.across, q.names) {
 		return
 	}
-	sorted := slices.Compact(slices.Sorted(slices.Values(q.names)))
+	sorted := sortedSet(q.names)
 	if !slices.Equal(sorted, slices.Sorted(slices.Values(q.across))) {
 		s.note("the heading and the labels differ, so the columns are taken to be in the order of the rows")
 		return
@@ -327,7 +152,7 @@ func (s *Sheet) fill(m Matrix, q square) (mean, longest float64, err error) {
 		}
 		return sums[i] / counts[i]
 	}
-	var mirrored, estimated tally
+	var mirrored, estimated lineCount
 	for i := range n {
 		cells, shortest := m.Cells[i*n:][:n], math.Inf(1)
 		for j := range cells {
@@ -358,13 +183,3 @@ func (s *Sheet) fill(m Matrix, q square) (mean, longest float64, err error) {
 	}
 	return total / known, longest, nil
 }
-
-func counted(n int, one, several string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, several)
-}
-
-// secondsIn holds the units of time.
-var secondsIn = map[string]float64{"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": day}

@@ -15,9 +15,9 @@ func (c *Column) Numbers() (numbers []float64, unit string, err error) {
 	s := c.sheet
 	unit = c.baseUnit()
 	switch {
-	case c.hasMarks() && s.told(DecimalComma):
+	case c.hasPointOrComma() && s.readsAs(DecimalComma):
 		numbers, err = c.numbersWith(',', unit)
-	case !c.hasMarks() || s.told(DecimalPoint):
+	case !c.hasPointOrComma() || s.readsAs(DecimalPoint):
 		numbers, err = c.numbersWith('.', unit)
 	default:
 		numbers, err = c.numbersEitherWay(unit)
@@ -25,7 +25,7 @@ func (c *Column) Numbers() (numbers []float64, unit string, err error) {
 	return numbers, unit, err
 }
 
-func (c *Column) hasMarks() bool {
+func (c *Column) hasPointOrComma() bool {
 	for i := range c.sheet.Rows() {
 		if strings.ContainsAny(c.Cell(i), ".,") {
 			return true
@@ -58,7 +58,7 @@ func (c *Column) numbersEitherWay(unit string) ([]float64, error) {
 
 // numbersWith returns the numbers up to the first cell that is none.
 func (c *Column) numbersWith(decimal byte, unit string) ([]float64, error) {
-	var numbers []float64
+	numbers := make([]float64, 0, c.sheet.Rows())
 	for i := range c.sheet.Rows() {
 		if isMissing(c.Cell(i)) {
 			numbers = append(numbers, math.NaN())
@@ -166,7 +166,8 @@ func parseNumber(text string, decimal byte) (float64, bool) {
 				return r
 			}, whole)
 		}
-		if text = whole; hasFraction {
+		text = whole
+		if hasFraction {
 			text += "." + fraction
 		}
 		if !isPlain(text) || strings.Contains(whole, ".") {

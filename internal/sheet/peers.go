@@ -34,35 +34,20 @@ type numbering struct {
 	count int // above every number
 }
 
-// distinct returns the different texts in the order in which they appear, and each text's place among them.
-func distinct(texts []string) (different []string, places []int) {
-	index := map[string]int{}
-	places = make([]int, len(texts))
-	for i, text := range texts {
-		place, known := index[text]
-		if !known {
-			place = len(different)
-			index[text], different = place, append(different, strings.Clone(text))
-		}
-		places[i] = place
-	}
-	return different, places
-}
-
-// plainly returns a name without what people vary by accident: case, the form of its letters and a full stop.
-func plainly(name string) string {
+// foldName returns a name without what people vary by accident: case, the form of its letters and a full stop.
+func foldName(name string) string {
 	return strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
 }
 
-// noteTwins points out two names that may be meant as one. They stay apart, since case may be all that tells identifiers apart.
-func (s *Sheet) noteTwins(names []string, line func(name int) int) {
+// noteLookalikes points out two names that may be meant as one. They stay apart, since case may be all that tells identifiers apart.
+func (s *Sheet) noteLookalikes(names []string, line func(name int) int) {
 	first := make(map[string]int, len(names))
 	for i, name := range names {
-		if twin, seen := first[plainly(name)]; seen {
+		if twin, seen := first[foldName(name)]; seen {
 			s.note("took %.40q on line %d and %.40q on line %d as two peers, though they look alike", names[twin], line(twin), name, line(i))
 			return
 		}
-		first[plainly(name)] = i
+		first[foldName(name)] = i
 	}
 }
 
@@ -93,34 +78,35 @@ func (s *Sheet) numberPeers(mentions []string, known Peers, line func(mention in
 		return numbering{}, fmt.Errorf("it names %d peers, and the limit is %d", len(different), known.Most)
 	}
 	n, lineOf := numbering{peers: places}, func(name int) int { return line(slices.Index(places, name)) }
-	assigned, stranger := byName(different, known.Names)
+	assigned, unknown := byName(different, known.Names)
 	numbers := wholeNumbers(different, known.Most)
 	switch {
-	case stranger < 0:
+	case unknown < 0:
 		if !slices.Equal(assigned, numbers) {
 			s.note("found its peers by their names in %s", known.NamedBy)
 		}
-	case numbers != nil && !s.told(Names):
+	case numbers != nil && !s.readsAs(Names):
 		var beyond int
-		if assigned, beyond = s.byNumber(numbers, known); beyond >= 0 {
+		assigned, beyond = s.byNumber(numbers, known)
+		if beyond >= 0 {
 			return n, fmt.Errorf("line %d: there is no peer %s; peers are numbered from 0 to %d. Raise peers or, if the numbers are only names, set %s to %q",
 				lineOf(beyond), different[beyond], known.Count-1, s.key("read_as"), Names)
 		}
 	case slices.ContainsFunc(assigned, func(peer int) bool { return peer >= 0 }) && numbers == nil:
-		return n, fmt.Errorf("line %d: %.40q is not among the names in %s, as other peers of this file are", lineOf(stranger), different[stranger], known.NamedBy)
+		return n, fmt.Errorf("line %d: %.40q is not among the names in %s, as other peers of this file are", lineOf(unknown), different[unknown], known.NamedBy)
 	default:
-		if i := strayWord(different); i >= 0 && !s.told(Names) {
+		if i := strayWord(different); i >= 0 && !s.readsAs(Names) {
 			return n, fmt.Errorf("line %d: %.40q is not a peer's number, as the others are; if all are only names, set %s to %q",
 				lineOf(i), different[i], s.key("read_as"), Names)
 		}
 		assigned = s.inOrderOfNames(different, numbers)
-		s.noteTwins(different, lineOf)
+		s.noteLookalikes(different, lineOf)
 	}
 	for i, place := range places {
 		n.peers[i] = assigned[place]
 	}
 	n.count = slices.Max(assigned) + 1
-	if stranger >= 0 && !slices.Equal(assigned, numbers) {
+	if unknown >= 0 && !slices.Equal(assigned, numbers) {
 		n.names = make([]string, n.count)
 		for i, peer := range assigned {
 			n.names[peer] = different[i]
@@ -144,7 +130,7 @@ func strayWord(names []string) int {
 }
 
 // byName returns each name's place among the known ones or -1, and the first that has none or -1.
-func byName(names, known []string) (places []int, stranger int) {
+func byName(names, known []string) (places []int, unknown int) {
 	index := make(map[string]int, len(known))
 	for i, name := range slices.Backward(known) {
 		index[name] = i + 1
@@ -155,10 +141,11 @@ func byName(names, known []string) (places []int, stranger int) {
 	return places, slices.Index(places, -1)
 }
 
-// byNumber keeps numbers that fit the population or the matrix, or that run from 0. If the population
-// is fixed and they do not fit it, nor run from 0 or 1, it returns the first that is beyond it.
+// byNumber takes numbers as the peers' own if they fit the population or the matrix, or
+// run from 0 without a gap. It renumbers others from 0, except that a fixed population
+// takes only those that run from 1: beyond is then the first that does not fit, and else -1.
 func (s *Sheet) byNumber(numbers []int, known Peers) (peers []int, beyond int) {
-	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
+	sorted := sortedSet(numbers)
 	first, last := sorted[0], sorted[len(sorted)-1]
 	unbroken := last-first == len(sorted)-1
 	switch {
@@ -176,13 +163,9 @@ func (s *Sheet) byNumber(numbers []int, known Peers) (peers []int, beyond int) {
 func (s *Sheet) inOrderOfNames(names []string, numbers []int) []int {
 	if numbers == nil {
 		s.note("numbered its %d peers from 0 as they appear, so %.40q is peer 0", len(names), names[0])
-		peers := make([]int, len(names))
-		for i := range peers {
-			peers[i] = i
-		}
-		return peers
+		return sequence(len(names))
 	}
-	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
+	sorted := sortedSet(numbers)
 	peers := make([]int, len(numbers))
 	for i, number := range numbers {
 		peers[i], _ = slices.BinarySearch(sorted, number)

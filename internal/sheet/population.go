@@ -32,7 +32,7 @@ func (s *Sheet) Population(o PopulationOptions) (Numbers, []string, error) {
 	if i := slices.IndexFunc(values, func(v float64) bool { return !(v >= o.LeastCapacity && v <= o.MostCapacity) }); i >= 0 {
 		return Numbers{}, nil, capacities.Errorf(i, "is no capacity from %.6f to %.0f", o.LeastCapacity, o.MostCapacity)
 	}
-	taken := fmt.Sprintf("took %s with the capacities in %v (%v to %v)", counted(s.Rows(), "peer", "peers"), capacities, short(slices.Min(values)), short(slices.Max(values)))
+	taken := fmt.Sprintf("took %s with the capacities in %v (%v to %v)", counted(s.Rows(), "peer", "peers"), capacities, fourDigits(slices.Min(values)), fourDigits(slices.Max(values)))
 	columns := [][]float64{values}
 	if types != nil {
 		kinds, how, err := types.types(o.MostTypes)
@@ -56,7 +56,7 @@ func (s *Sheet) Population(o PopulationOptions) (Numbers, []string, error) {
 }
 
 func (s *Sheet) populationColumns(o PopulationOptions) (peers, types, capacities *Column, err error) {
-	if err := s.records("type", "capacity"); err != nil {
+	if err := s.findRecords("type", "capacity"); err != nil {
 		return nil, nil, nil, err
 	}
 	types, typeErr := s.field("type_column", o.TypeColumn, "type")
@@ -64,14 +64,17 @@ func (s *Sheet) populationColumns(o PopulationOptions) (peers, types, capacities
 	if err := errors.Join(typeErr, capacityErr); err != nil {
 		return nil, nil, nil, err
 	}
-	if peers, _ = s.field("", "", "peer"); peers == types || peers == capacities { // two of that heading give none
+	// The column is optional, so if two are headed peer, neither is taken.
+	peers, _ = s.field("", "", "peer")
+	if peers == types || peers == capacities {
 		peers = nil
 	}
 	if !s.isHeaded() && len(s.Columns) == 2 && o.TypeColumn == "" && o.CapacityColumn == "" {
 		return nil, s.Columns[0], s.Columns[1], nil
 	}
 	if capacities == nil {
-		if capacities, err = s.only("capacity_column", "capacities", ofKind(s.others(peers, types), Number)); err != nil {
+		capacities, err = s.onlyColumn("capacity_column", "capacities", ofKind(s.others(peers, types), Number))
+		if err != nil {
 			return nil, nil, nil, err
 		}
 	}
@@ -88,14 +91,14 @@ func (c *Column) types(most int) (kinds []float64, how string, err error) {
 		return nil, "", err
 	}
 	for i, cell := range cells {
-		cells[i] = plainly(cell)
+		cells[i] = foldName(cell)
 	}
 	labels, places := distinct(cells)
 	if len(labels) > most {
 		return nil, "", fmt.Errorf("%v has %d types, and the limit is %d", c, len(labels), most)
 	}
 	numbers := wholeNumbers(labels, math.MaxInt32)
-	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
+	sorted := sortedSet(numbers)
 	kinds = make([]float64, len(cells))
 	for i, place := range places {
 		if numbers != nil {
@@ -111,7 +114,7 @@ func (c *Column) types(most int) (kinds []float64, how string, err error) {
 	}
 	how = fmt.Sprintf("%s in %v", counted(len(labels), "type", "types"), c)
 	if numbers == nil || sorted[len(sorted)-1] != len(sorted)-1 {
-		how += ", numbered from 0 in the order " + list(labels)
+		how += ", numbered from 0 in the order " + quoteList(labels)
 	}
 	return kinds, how, nil
 }
@@ -119,7 +122,7 @@ func (c *Column) types(most int) (kinds []float64, how string, err error) {
 // placeRows gives each row the peer that its column names or, without one, the next.
 func (s *Sheet) placeRows(peers *Column, known Peers) (numbering, error) {
 	if peers == nil {
-		return numbering{peers: s.inOrder(make([]float64, s.Rows()))}, nil
+		return numbering{peers: sequence(s.Rows())}, nil
 	}
 	mentions, err := peers.filled("peer")
 	if err != nil {

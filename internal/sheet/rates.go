@@ -23,11 +23,12 @@ func (s *Sheet) Rates(o RateOptions, most int) ([]float64, error) {
 	var column *Column
 	var err error
 	if o.Column != "" {
-		if column, err = s.Find("column", o.Column); err != nil {
+		column, err = s.Find("column", o.Column)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if s.told(Requests) {
+	if s.readsAs(Requests) {
 		return s.countRequests(o, most)
 	}
 	timeline, err := s.Timeline(o.TimeColumn, column)
@@ -42,7 +43,8 @@ func (s *Sheet) Rates(o RateOptions, most int) ([]float64, error) {
 		if len(candidates) == 0 && len(s.Columns) == len(timeline.Columns)+len(s.columnsOf(Text)) && looksLikeLog(timeline.Times) {
 			return s.countRequests(o, most)
 		}
-		if column, err = s.onlyRateColumn(candidates, timeline); err != nil {
+		column, err = s.onlyRateColumn(candidates, timeline)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -57,7 +59,7 @@ func (s *Sheet) rateColumns(timeline Timeline) []*Column {
 		return all
 	}
 	step := 0.0
-	if steps := gaps(slices.Compact(slices.Sorted(slices.Values(timeline.Times)))); len(steps) > 0 {
+	if steps := gaps(sortedSet(timeline.Times)); len(steps) > 0 {
 		step = median(steps)
 	}
 	likely := slices.DeleteFunc(slices.Clone(all), func(c *Column) bool {
@@ -129,7 +131,7 @@ func (s *Sheet) readRates(o RateOptions, column *Column, timeline Timeline, most
 	if len(curves) == 0 {
 		return nil, fmt.Errorf("found no rates: %v has no values", column)
 	}
-	if err := s.report(repairs); err != nil {
+	if err := s.noteRepairs(repairs); err != nil {
 		return nil, err
 	}
 	even := s.resample(curves, most)
@@ -139,17 +141,6 @@ func (s *Sheet) readRates(o RateOptions, column *Column, timeline Timeline, most
 		return nil, errors.New("the rates add up to more than 1e15")
 	}
 	return even, nil
-}
-
-// noteColumns puts what was taken before all other notes.
-func (s *Sheet) noteColumns(taken string, used []*Column) {
-	unused := slices.DeleteFunc(slices.Clone(s.Columns), func(c *Column) bool { return slices.Contains(used, c) })
-	if len(unused) > 0 && s.Columns[len(s.Columns)-1].Heading() != "" {
-		taken += "; left out " + list(names(unused))
-	} else if len(unused) > 0 {
-		taken += "; left out column " + strings.ReplaceAll(list(names(unused)), `"`, "")
-	}
-	s.notes = slices.Insert(s.notes, 0, taken)
 }
 
 // countRequests makes a curve from a log with a row for each request.

@@ -3,26 +3,19 @@ package sheet
 import (
 	"fmt"
 	"math"
-	"slices"
 )
-
-// Numbers is a table that was read, row by row.
-type Numbers struct {
-	Values []float64
-	Width  int
-}
 
 // Log reads a row for each request. It returns their seconds, in order, each
 // followed by its cost if the log has any. The sheet comes from Cells.
 func (s *Sheet) Log(o TimeOptions, costColumn string, mostCost float64) (Numbers, error) {
-	if err := s.records("time", "cost"); err != nil {
+	if err := s.findRecords("time", "cost"); err != nil {
 		return Numbers{}, err
 	}
 	costs, err := s.field("cost_column", costColumn, "cost")
 	if err != nil {
 		return Numbers{}, err
 	}
-	m, err := s.moments(o, costs)
+	m, err := s.eventTimes(o, costs)
 	if err != nil {
 		return Numbers{}, err
 	}
@@ -42,7 +35,7 @@ func (s *Sheet) Log(o TimeOptions, costColumn string, mostCost float64) (Numbers
 		}
 		taken, columns = taken+", with "+how, append(columns, values)
 	} else if costColumn == "" && len(spare) > 0 {
-		s.note("to take the requests' costs from a column, set %s to one of %s", s.key("cost_column"), list(names(spare)))
+		s.note("to take the requests' costs from a column, set %s to one of %s", s.key("cost_column"), quoteList(names(spare)))
 	}
 	s.noteColumns(taken, append(m.Columns, costs))
 	log := Numbers{make([]float64, 0, s.Rows()*len(columns)), len(columns)}
@@ -65,10 +58,11 @@ func (c *Column) costs(most float64) (costs []float64, how string, err error) {
 	if secondsIn[unit] > 0 {
 		factor, how = secondsIn[unit], how+" (as seconds)"
 	}
-	var missing tally
+	var missing lineCount
 	sum := 0.0
 	for i := range costs {
-		switch costs[i] *= factor; {
+		costs[i] *= factor
+		switch {
 		case math.IsNaN(costs[i]):
 			missing.add(c.sheet.Line(i))
 		case costs[i] < 0 || costs[i] > most:
@@ -89,17 +83,5 @@ func (c *Column) costs(most float64) (costs []float64, how string, err error) {
 			}
 		}
 	}
-	return costs, fmt.Sprintf("%s, whose mean is %s", how, short(mean)), nil
-}
-
-// filled returns a column's cells, of which none may be empty.
-func (c *Column) filled(what string) ([]string, error) {
-	cells := make([]string, c.sheet.Rows())
-	for i := range cells {
-		cells[i] = c.Cell(i)
-	}
-	if i := slices.Index(cells, ""); i >= 0 {
-		return nil, fmt.Errorf("line %d: the %s is missing", c.sheet.Line(i), what)
-	}
-	return cells, nil
+	return costs, fmt.Sprintf("%s, whose mean is %s", how, fourDigits(mean)), nil
 }

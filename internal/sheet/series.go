@@ -12,7 +12,7 @@ const mostSeries = 1000
 // several series: the times repeat or start again, but not under one label.
 func (s *Sheet) seriesColumn(timeline Timeline, values *Column) *Column {
 	times := timeline.Times
-	repeats := len(times) - len(slices.Compact(slices.Sorted(slices.Values(times))))
+	repeats := len(times) - len(sortedSet(times))
 	if repeats*4 < len(times) && monotone(times) {
 		return nil
 	}
@@ -35,7 +35,8 @@ func (c *Column) groups() (labels []string, rows [][]int) {
 	for row := range c.sheet.Rows() {
 		i, known := index[c.Cell(row)]
 		if !known {
-			if i = len(labels); i == mostSeries {
+			i = len(labels)
+			if i == mostSeries {
 				return nil, nil
 			}
 			index[c.Cell(row)], labels, rows = i, append(labels, c.Cell(row)), append(rows, nil)
@@ -68,11 +69,7 @@ func overlap(groups [][]int, times []float64, repeats int) bool {
 func (s *Sheet) chooseSeries(label *Column, timeline Timeline, wanted string) (series [][]int, chosen string, err error) {
 	wanted = strings.TrimSpace(wanted)
 	if label == nil && (wanted == "" || strings.EqualFold(wanted, AllSeries)) {
-		all := make([]int, s.Rows())
-		for i := range all {
-			all[i] = i
-		}
-		return [][]int{all}, "", nil
+		return [][]int{sequence(s.Rows())}, "", nil
 	}
 	// A name may also pick rows whose times showed no series.
 	for _, c := range append([]*Column{label}, s.columnsOf(Text)...) {

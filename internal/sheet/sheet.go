@@ -15,7 +15,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -48,6 +47,8 @@ const (
 	DayFirst     = "day-first"
 	MonthFirst   = "month-first"
 	Requests     = "requests"
+	Edges        = "edges"
+	Adjacency    = "adjacency"
 )
 
 // Sheet is the body of a table.
@@ -55,12 +56,19 @@ type Sheet struct {
 	// Columns leaves out those without a heading or a value.
 	Columns []*Column
 
-	options   Options
-	separator rune
-	rows      []row
-	isRecords bool // each row is a thing, so a sum among them is an accident
-	notes     []string
-	heeded    []string // the words of ReadAs that decided something
+	options     Options
+	separator   rune
+	rows        []row
+	isRecords   bool // each row is a thing, so a sum among them is an accident
+	isAdjacency bool // each row is a peer and its neighbours
+	notes       []string
+	usedWords   []string // the words of ReadAs that decided something
+}
+
+// Numbers is a table that was read, row by row.
+type Numbers struct {
+	Values []float64
+	Width  int
 }
 
 type row struct {
@@ -86,12 +94,12 @@ func Parse(data []byte, o Options) (*Sheet, error) {
 
 // Cells is Parse for a reader that finds its own headings, such as Matrix. The sheet has no Columns yet.
 func Cells(data []byte, o Options) (*Sheet, error) {
-	for _, pair := range [][2]string{{OneColumn, Columns}, {DecimalPoint, DecimalComma}, {DayFirst, MonthFirst}} {
+	for _, pair := range [][2]string{{OneColumn, Columns}, {DecimalPoint, DecimalComma}, {DayFirst, MonthFirst}, {Edges, Adjacency}} {
 		if slices.Contains(o.ReadAs, pair[0]) && slices.Contains(o.ReadAs, pair[1]) {
 			return nil, fmt.Errorf("%s.read_as has both %s and %s", o.Table, pair[0], pair[1])
 		}
 	}
-	data, err := withoutMark(data)
+	data, err := withoutBOM(data)
 	if err != nil {
 		return nil, err
 	}
@@ -115,8 +123,8 @@ func Cells(data []byte, o Options) (*Sheet, error) {
 	return s, err
 }
 
-// withoutMark decodes what a byte-order mark announces, and drops it.
-func withoutMark(data []byte) ([]byte, error) {
+// withoutBOM decodes what a byte-order mark announces, and drops it.
+func withoutBOM(data []byte) ([]byte, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return data, err
 }
@@ -126,79 +134,3 @@ func (s *Sheet) Rows() int { return len(s.rows) }
 
 // Line returns a row's line in the file.
 func (s *Sheet) Line(row int) int { return s.rows[row].line }
-
-// Notes lists what was taken, repaired and left out so far.
-func (s *Sheet) Notes() []string {
-	notes := slices.Clone(s.notes)
-	for _, word := range s.options.ReadAs {
-		if !slices.Contains(s.heeded, word) {
-			notes = append(notes, fmt.Sprintf("%s in %s has no effect on this file", word, s.key("read_as")))
-		}
-	}
-	return notes
-}
-
-func (s *Sheet) note(format string, args ...any) {
-	s.notes = append(s.notes, fmt.Sprintf(format, args...))
-}
-
-func (s *Sheet) key(name string) string { return s.options.Table + "." + name }
-
-// told reports whether read_as holds a word, which then counts as heeded.
-func (s *Sheet) told(word string) bool {
-	if !slices.Contains(s.options.ReadAs, word) {
-		return false
-	}
-	s.heeded = append(s.heeded, word)
-	return true
-}
-
-// A Question is the error for a table that can be read in more than one way.
-type Question struct {
-	Doubt   string
-	Key     string
-	Choices []string
-	// Otherwise is another way out, if there is one.
-	Otherwise string
-}
-
-func (q *Question) Error() string {
-	text := fmt.Sprintf("%s; set %s to one of %s", q.Doubt, q.Key, list(q.Choices))
-	if q.Otherwise != "" {
-		text += ". " + q.Otherwise
-	}
-	return text
-}
-
-func (s *Sheet) ask(key string, choices []string, format string, args ...any) *Question {
-	return &Question{Doubt: fmt.Sprintf(format, args...), Key: s.key(key), Choices: choices}
-}
-
-// list quotes the first few names.
-func list(names []string) string {
-	const most = 12
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, fmt.Sprintf("%.80q", name))
-	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
-	}
-	return strings.Join(quoted, ", ")
-}
-
-// tally counts the rows that need one repair.
-type tally struct{ count, firstLine int }
-
-func (t *tally) add(line int) {
-	if t.count++; t.count == 1 || line < t.firstLine {
-		t.firstLine = line
-	}
-}
-
-func (t tally) String() string {
-	if t.count == 1 {
-		return fmt.Sprintf("line %d", t.firstLine)
-	}
-	return fmt.Sprintf("line %d and %d more", t.firstLine, t.count-1)
-}

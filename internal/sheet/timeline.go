@@ -83,7 +83,7 @@ func (s *Sheet) twoPartTimeline(names ...string) (Timeline, error) {
 		if err != nil {
 			return t, err
 		}
-		distinct := slices.Compact(slices.Sorted(slices.Values(steps[i])))
+		distinct := sortedSet(steps[i])
 		shortest := slices.Min(append(gaps(distinct), math.MaxFloat64))
 		for row, at := range steps[i] {
 			steps[i][row] = math.Round((at - distinct[0]) / shortest)
@@ -151,7 +151,7 @@ func (c *Column) timeSigns() timeSigns {
 	if err != nil || slices.ContainsFunc(numbers, math.IsNaN) || len(numbers) > 1 && constant(numbers) {
 		return timeSigns{}
 	}
-	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
+	sorted := sortedSet(numbers)
 	return timeSigns{
 		inOrder:    monotone(numbers),
 		even:       (len(sorted) > 2 || monotone(numbers)) && evenlySpaced(sorted, 1e-6),
@@ -162,18 +162,18 @@ func (c *Column) timeSigns() timeSigns {
 func (c *Column) countsLikeTimes() bool { return c.timeSigns() == timeSigns{true, true, true} }
 
 // numericTimeline takes the first column, as is the custom, unless another looks
-// more like times. Spare says that the values are in none of the columns, or need not be.
+// more like times. Spare is true if the values can be in another column than these.
 func (s *Sheet) numericTimeline(columns []*Column, spare bool) (Timeline, error) {
 	question := s.ask("time_column", append(names(columns), None), "it is not clear which column holds the times")
 	first := columns[0].timeSigns()
-	var rivals []*Column
+	var candidates []*Column
 	for _, c := range columns[1:] {
 		other := c.timeSigns()
 		switch {
 		case !other.inOrder:
 		case !first.inOrder && !first.even:
 			if other.fromOrigin {
-				rivals = append(rivals, c)
+				candidates = append(candidates, c)
 			}
 		case other.even && !first.even,
 			other.fromOrigin && !first.fromOrigin && other.even,
@@ -184,13 +184,13 @@ func (s *Sheet) numericTimeline(columns []*Column, spare bool) (Timeline, error)
 	if first.inOrder || first.even {
 		return timelineOf(columns[0])
 	}
-	if _, err := columns[0].Times(); err != nil && len(rivals) == 0 {
+	if _, err := columns[0].Times(); err != nil && len(candidates) == 0 {
 		return Timeline{}, err
 	}
-	if len(rivals) != 1 {
+	if len(candidates) != 1 {
 		return Timeline{}, question
 	}
-	return timelineOf(rivals[0])
+	return timelineOf(candidates[0])
 }
 
 // isIndex reports whether a first column only counts the rows.
@@ -211,24 +211,6 @@ func (c *Column) isUnheadedIndex() bool {
 	columns := c.sheet.Columns
 	return c == columns[0] && c.Heading() == "" && len(columns) > 1 && columns[1].Heading() != ""
 }
-
-func constant(values []float64) bool { return slices.Min(values) == slices.Max(values) }
-
-// evenlySpaced reports whether the longest step of sorted values exceeds the shortest by at most a share.
-func evenlySpaced(sorted []float64, share float64) bool {
-	steps := gaps(sorted)
-	return len(steps) == 0 || slices.Max(steps) <= slices.Min(steps)*(1+share)
-}
-
-func gaps(sorted []float64) []float64 {
-	var steps []float64
-	for i := 1; i < len(sorted); i++ {
-		steps = append(steps, sorted[i]-sorted[i-1])
-	}
-	return steps
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // looksLikeLog reports whether times come in bunches, as requests do. Samples of
 // a rate may have holes, but seldom come much sooner than usual.

@@ -10,6 +10,9 @@ import (
 
 const day = 24 * 60 * 60
 
+// secondsIn holds the units of time.
+var secondsIn = map[string]float64{"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "min": 60, "h": 3600, "d": day}
+
 // dateLayout is a way to write a date. Order is the word that chooses it, if another could be taken for it.
 type dateLayout struct{ layout, order string }
 
@@ -165,7 +168,7 @@ func (c *Column) dates(cell func(row int) string) ([]float64, error) {
 		furthest = max(furthest, len(other))
 		switch {
 		case len(other) < s.Rows():
-		case layout.order == DayFirst && s.told(MonthFirst), layout.order == MonthFirst && s.told(DayFirst):
+		case layout.order == DayFirst && s.readsAs(MonthFirst), layout.order == MonthFirst && s.readsAs(DayFirst):
 		case layout.layout == "":
 			return s.passMidnight(other), nil
 		case times == nil:
@@ -212,7 +215,7 @@ func (s *Sheet) passMidnight(clocks []float64) []float64 {
 		return clocks
 	}
 	times := slices.Clone(clocks)
-	var passed tally
+	var passed lineCount
 	for i := 1; i < len(times); i++ {
 		step := clocks[i] - clocks[i-1]
 		times[i] = times[i-1] + math.Remainder(step, day)
@@ -225,16 +228,4 @@ func (s *Sheet) passMidnight(clocks []float64) []float64 {
 	}
 	s.note("the clock passes midnight at %v", passed)
 	return times
-}
-
-func monotone(values []float64) bool {
-	rises, falls := false, false
-	for i := 1; i < len(values); i++ {
-		rises, falls = rises || values[i] > values[i-1], falls || values[i] < values[i-1]
-	}
-	return !rises || !falls
-}
-
-func strictlyMonotone(values []float64) bool {
-	return monotone(values) && len(slices.Compact(slices.Clone(values))) == len(values)
 }

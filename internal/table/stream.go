@@ -2,9 +2,11 @@ package table
 
 import (
 	"bufio"
-	"encoding/json"
+	"bytes"
 	"io"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -15,50 +17,18 @@ type Stream interface {
 	Flush() error
 }
 
-// jsonList is a list with an object for each row, on a line of its own.
-type jsonList struct {
-	out     *bufio.Writer
-	columns []string
-	started bool
-}
-
-// NewJSON starts a JSON list of rows.
-func NewJSON(w io.Writer, columns ...string) Stream {
-	list := &jsonList{out: bufio.NewWriter(w), columns: columns}
-	_ = list.out.WriteByte('[') // the writer keeps its error for Add and Flush
-	return list
-}
-
-func (l *jsonList) Add(cells ...any) error {
-	text, err := json.Marshal(Object{l.columns, cells})
-	if err != nil {
-		return err
-	}
-	separator := "\n  "
-	if l.started {
-		separator = ",\n  "
-	}
-	l.started = true
-	_, err = l.out.WriteString(separator + Escape(string(text)))
-	return err
-}
-
-func (l *jsonList) Flush() error {
-	_, _ = l.out.WriteString("\n]\n")
-	return l.out.Flush()
-}
-
-// aligned is text whose columns cannot wait to see every row.
+// aligned is a text table that is written before all its rows are known.
 type aligned struct {
 	out    *bufio.Writer
 	widths []int
+	line   []byte
 }
 
 // NewAligned starts a table for a terminal. A width is negative for a column
 // that is aligned on the left, as in fmt. A cell that does not fit widens its
 // column from that row on.
 func NewAligned(w io.Writer, widths []int, columns ...string) Stream {
-	a, header := &aligned{bufio.NewWriter(w), append([]int{}, widths...)}, make([]any, len(columns))
+	a, header := &aligned{out: bufio.NewWriter(w), widths: slices.Clone(widths)}, make([]any, len(columns))
 	for c, name := range columns {
 		header[c] = name
 	}
@@ -67,20 +37,32 @@ func NewAligned(w io.Writer, widths []int, columns ...string) Stream {
 }
 
 func (a *aligned) Add(cells ...any) error {
-	var line strings.Builder
+	const gap = 2
+	line := a.line[:0]
 	for c, cell := range cells {
 		text := Text(cell)
-		length := ansi.StringWidth(text)
+		length, before := cellWidth(text), 0
 		if a.widths[c] < 0 {
 			a.widths[c] = min(a.widths[c], -length)
-			line.WriteString(text + strings.Repeat(" ", 2-a.widths[c]-length))
 		} else {
 			a.widths[c] = max(a.widths[c], length)
-			line.WriteString(strings.Repeat(" ", a.widths[c]-length) + text + "  ")
+			before = a.widths[c] - length
 		}
+		after := max(-a.widths[c]-length, 0) + gap
+		line = append(line, strings.Repeat(" ", before)...)
+		line = append(append(line, text...), strings.Repeat(" ", after)...)
 	}
-	_, err := a.out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
+	a.line = append(bytes.TrimRight(line, " "), '\n')
+	_, err := a.out.Write(a.line)
 	return err
+}
+
+// cellWidth is quick for ASCII, which nearly every cell is.
+func cellWidth(printable string) int {
+	if utf8.RuneCountInString(printable) == len(printable) {
+		return len(printable)
+	}
+	return ansi.StringWidth(printable)
 }
 
 func (a *aligned) Flush() error { return a.out.Flush() }

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -132,42 +131,19 @@ func Text(cell any) string {
 	if missing(cell) {
 		return "-"
 	}
-	v, ok := cell.(float64)
-	switch size := math.Abs(v); {
-	case !ok:
-		return Printable(fmt.Sprint(cell))
-	case size >= 1000 && size < 1e15:
-		return strconv.FormatFloat(v, 'f', 0, 64)
-	default:
+	switch v := cell.(type) {
+	case string:
+		return Printable(v)
+	case int:
+		return strconv.Itoa(v)
+	case float64:
+		if size := math.Abs(v); size >= 1000 && size < 1e15 {
+			return strconv.FormatFloat(v, 'f', 0, 64)
+		}
 		return strconv.FormatFloat(v+0, 'g', 4, 64) // adding 0 turns -0 into 0
 	}
+	return Printable(fmt.Sprint(cell))
 }
-
-// Printable replaces the control characters of a user's text, which a terminal
-// would obey.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if obeyed(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-// Escape writes those characters as \uXXXX, for a quoted string of JSON or TOML.
-func Escape(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if obeyed(r) {
-			fmt.Fprintf(&out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return out.String()
-}
-
-func obeyed(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 func missing(cell any) bool {
 	v, ok := cell.(float64)

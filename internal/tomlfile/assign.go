@@ -81,6 +81,45 @@ func (s Setting) Assign(value any) error {
 	return nil
 }
 
+// Recheck puts every field of a struct to the tests of Assign, and so into its
+// standard form. It is for fields that a program may have set directly.
+func Recheck(prefix string, pointer any) error {
+	v := reflect.ValueOf(pointer).Elem()
+	described := describe(prefix, v.Type())
+	for i := range described {
+		if described[i].isStandard(v.FieldByIndex(described[i].index)) {
+			continue
+		}
+		s := described[i].in(v)
+		if err := s.Assign(s.Value()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isStandard is a quick test that Assign would accept a field's value as it is. It may wrongly say no.
+func (s *Setting) isStandard(field reflect.Value) bool {
+	within := func(number float64) bool { return number >= s.Min && number <= s.Max && !math.IsInf(number, 0) }
+	switch {
+	case s.readsText:
+		return field.Kind() == reflect.Struct && field.IsZero()
+	case field.CanInt():
+		return within(float64(field.Int()))
+	case field.CanFloat():
+		return within(field.Float())
+	}
+	switch field.Kind() {
+	case reflect.Bool:
+		return true
+	case reflect.String:
+		return utf8.ValidString(field.String()) && (len(s.Choices) == 0 || slices.Contains(s.Choices, field.String()))
+	case reflect.Pointer, reflect.Interface, reflect.Slice:
+		return field.IsNil()
+	}
+	return false
+}
+
 func (s Setting) convert(value any) error {
 	if reader, ok := s.field.Addr().Interface().(encoding.TextUnmarshaler); ok {
 		return s.convertText(reader, value)
@@ -97,7 +136,7 @@ func (s Setting) convert(value any) error {
 		return s.convert(value)
 	case reflect.Struct:
 		if table, ok := value.(map[string]any); ok {
-			return AssignTable(settingsOf(s.Key, s.field), s.Key, table)
+			return AssignTable(settingsAt(s.Key, s.field), s.Key, table)
 		}
 		return Invalid(s.Key, "must be a table, not %s", Show(value))
 	case reflect.Slice:

@@ -73,7 +73,8 @@ func (b *builder) follow(t section, node *unstable.Node) (_ section, name string
 	for parts := node.Key(); err == nil && parts.Next(); {
 		b.advance(parts.Node())
 		name = strings.ToLower(string(parts.Node().Data))
-		if err = b.note(Join(t.path, name)); err == nil && !parts.IsLast() {
+		err = b.noteLine(Join(t.path, name))
+		if err == nil && !parts.IsLast() {
 			t, err = t.enter(name)
 		}
 	}
@@ -134,7 +135,7 @@ func (b *builder) list(path string, node *unstable.Node) ([]any, error) {
 	for items := node.Children(); items.Next(); {
 		b.advance(items.Node())
 		itemPath := Join(path, len(list))
-		if err := b.note(itemPath); err != nil {
+		if err := b.noteLine(itemPath); err != nil {
 			return nil, err
 		}
 		item, err := b.value(itemPath, items.Node())
@@ -161,8 +162,8 @@ func scalar(text string) (any, error) {
 	return document.V, nil
 }
 
-// note records the line on which a path first appears.
-func (b *builder) note(path string) error {
+// noteLine records the line on which a path first appears.
+func (b *builder) noteLine(path string) error {
 	if len(path) > longestPath {
 		return fmt.Errorf("a key is too long or nested too deeply; the limit is %d characters with its tables", longestPath)
 	}

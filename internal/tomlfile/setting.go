@@ -32,8 +32,9 @@ type Setting struct {
 	Required, Live bool
 	Layer          bool
 
-	index []int // of the field in its struct
-	field reflect.Value
+	index     []int // of the field in its struct
+	readsText bool  // its type has an UnmarshalText method
+	field     reflect.Value
 }
 
 // SettingError is a bad value, with the path of its key.
@@ -53,21 +54,35 @@ func Invalid(key, format string, args ...any) error {
 // Settings lists the fields of the struct that pointer points to, and of the
 // structs nested in it. Their keys begin with the prefix.
 func Settings(prefix string, pointer any) []Setting {
-	return settingsOf(prefix, reflect.ValueOf(pointer).Elem())
+	v := reflect.ValueOf(pointer).Elem()
+	settings := slices.Clone(describe(prefix, v.Type()))
+	for i := range settings {
+		settings[i] = settings[i].in(v)
+	}
+	return settings
 }
 
-// Lookup is Settings for one key, without the cost of the others.
-func Lookup(prefix string, pointer any, key string) (s Setting, found bool) {
-	v, name := reflect.ValueOf(pointer).Elem(), key
-	if prefix != "" {
-		name = strings.TrimPrefix(key, prefix+".")
-	}
-	described := describe(v.Type())
+// Select is Settings for those that keep accepts, without the cost of the others.
+// Keep sees only what the tags say: it must not ask for a value.
+func Select(prefix string, pointer any, keep func(*Setting) bool) []Setting {
+	var kept []Setting
+	v := reflect.ValueOf(pointer).Elem()
+	described := describe(prefix, v.Type())
 	for i := range described {
-		if described[i].Key == name && Join(prefix, name) == key {
-			s = described[i]
-			s.Key, s.field = key, v.FieldByIndex(s.index)
-			return s, true
+		if keep(&described[i]) {
+			kept = append(kept, described[i].in(v))
+		}
+	}
+	return kept
+}
+
+// Lookup is Settings for one full key.
+func Lookup(prefix string, pointer any, key string) (s Setting, found bool) {
+	v := reflect.ValueOf(pointer).Elem()
+	described := describe(prefix, v.Type())
+	for i := range described {
+		if described[i].Key == key {
+			return described[i].in(v), true
 		}
 	}
 	return s, false
@@ -78,21 +93,32 @@ func Field(key string, pointer any) Setting {
 	return Setting{Key: key, Min: math.Inf(-1), Max: math.Inf(1), field: reflect.ValueOf(pointer).Elem()}
 }
 
-func settingsOf(prefix string, v reflect.Value) []Setting {
-	settings := slices.Clone(describe(v.Type()))
+// settingsAt is Settings for a table at any path, such as one in a long list, which is not worth caching.
+func settingsAt(path string, v reflect.Value) []Setting {
+	settings := Settings("", v.Addr().Interface())
 	for i := range settings {
-		s := &settings[i]
-		s.Key, s.field = Join(prefix, s.Key), v.FieldByIndex(s.index)
+		settings[i].Key = Join(path, settings[i].Key)
 	}
 	return settings
 }
 
-// descriptions saves reading the tags again for each table of a long list.
+// in binds a description to its field in a struct.
+func (s Setting) in(v reflect.Value) Setting {
+	s.field = v.FieldByIndex(s.index)
+	return s
+}
+
+type describedStruct struct {
+	prefix string
+	of     reflect.Type
+}
+
+// descriptions holds what describe has returned, since every world that is built asks again.
 var descriptions sync.Map
 
-// describe reads a struct's tags.
-func describe(t reflect.Type) []Setting {
-	if known, ok := descriptions.Load(t); ok {
+// describe reads a struct's tags. The caller must not change the result.
+func describe(prefix string, t reflect.Type) []Setting {
+	if known, ok := descriptions.Load(describedStruct{prefix, t}); ok {
 		return known.([]Setting)
 	}
 	var settings []Setting
@@ -100,15 +126,15 @@ func describe(t reflect.Type) []Setting {
 		switch key := f.Tag.Get("key"); {
 		case key == "":
 		case f.Type.Kind() == reflect.Struct && !readsText(f.Type):
-			for _, s := range describe(f.Type) {
-				s.Key, s.index = Join(key, s.Key), slices.Concat(f.Index, s.index)
+			for _, s := range describe(Join(prefix, key), f.Type) {
+				s.index = slices.Concat(f.Index, s.index)
 				settings = append(settings, s)
 			}
 		default:
-			settings = append(settings, describeField(f))
+			settings = append(settings, describeField(Join(prefix, key), f))
 		}
 	}
-	descriptions.Store(t, settings)
+	descriptions.Store(describedStruct{prefix, t}, settings)
 	return settings
 }
 
@@ -116,10 +142,10 @@ func readsText(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
-func describeField(f reflect.StructField) Setting {
+func describeField(key string, f reflect.StructField) Setting {
 	s := Setting{
-		Key: f.Tag.Get("key"), Help: f.Tag.Get("help"), Min: math.Inf(-1), Max: math.Inf(1),
-		Choices: strings.Fields(f.Tag.Get("oneof")), index: f.Index,
+		Key: key, Help: f.Tag.Get("help"), Min: math.Inf(-1), Max: math.Inf(1),
+		Choices: strings.Fields(f.Tag.Get("oneof")), index: f.Index, readsText: readsText(f.Type),
 		Required: f.Tag.Get("required") == "true", Live: f.Tag.Get("live") == "true", Layer: f.Tag.Get("layer") == "true",
 	}
 	if bounds := f.Tag.Get("range"); bounds != "" {
@@ -146,65 +172,6 @@ func (s Setting) Range() string {
 		return strconv.FormatFloat(s.Min, 'f', -1, 64) + " or more"
 	}
 	return strconv.FormatFloat(s.Min, 'f', -1, 64) + " to " + strconv.FormatFloat(s.Max, 'f', -1, 64)
-}
-
-// Plainer is a type that reads itself from text, and that a file holds as a number or a string.
-type Plainer interface {
-	Plain() any
-}
-
-// Bulk is a value too large to copy or show. It reads itself from the text that
-// AppendRows gives, never changes, and has a String that is the same only for the same rows.
-type Bulk interface {
-	fmt.Stringer
-	AppendRows(text []byte) []byte
-}
-
-func plain(v reflect.Value) any {
-	switch {
-	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface:
-		if v.IsNil() {
-			return nil
-		}
-		return plain(v.Elem())
-	case v.Type().Implements(reflect.TypeFor[Plainer]()):
-		return v.Interface().(Plainer).Plain()
-	case v.Type().Implements(reflect.TypeFor[Bulk]()):
-		if v.IsZero() {
-			return ""
-		}
-	case v.Kind() == reflect.Slice:
-		list := make([]any, v.Len())
-		for i := range list {
-			list[i] = plain(v.Index(i))
-		}
-		return list
-	case v.Kind() == reflect.Struct:
-		return Tree(settingsOf("", v))
-	case v.Kind() == reflect.String:
-		return v.String()
-	case v.CanInt():
-		return v.Int()
-	}
-	return v.Interface()
-}
-
-// Tree nests the settings' values by the dots in their keys.
-func Tree(settings []Setting) map[string]any {
-	root := map[string]any{}
-	for _, s := range settings {
-		table, parts := root, strings.Split(s.Key, ".")
-		for _, part := range parts[:len(parts)-1] {
-			if table[part] == nil {
-				table[part] = map[string]any{}
-			}
-			table = table[part].(map[string]any)
-		}
-		if value := s.Value(); value != nil {
-			table[parts[len(parts)-1]] = value
-		}
-	}
-	return root
 }
 
 // Find returns the setting with a key. Its error names the nearest right key.

@@ -13,6 +13,10 @@ import (
 // Text returns the value as TOML that is safe to print.
 func (s Setting) Text() string {
 	value := s.Value()
+	switch value.(type) {
+	case bool, int64:
+		return fmt.Sprint(value)
+	}
 	list, _ := value.([]any)
 	var out strings.Builder
 	encoder := toml.NewEncoder(&out).SetTablesInline(true).SetArraysMultiline(len(list) > 8).EnableMarshalerInterface()
@@ -22,8 +26,8 @@ func (s Setting) Text() string {
 	return strings.TrimSpace(strings.TrimPrefix(out.String(), "v = "))
 }
 
-// escape quotes for itself each text that a terminal would obey, since the
-// library escapes only ASCII's control characters.
+// escape quotes any text that holds a character which a terminal would obey.
+// The library escapes only ASCII's control characters.
 func escape(value any) any {
 	switch v := value.(type) {
 	case string:

@@ -3,6 +3,7 @@
 package tomlfile
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -28,7 +29,10 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	f := &File{Name: name, Root: map[string]any{}, lines: map[string]int{}}
-	return f, f.build([]byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))))
+	if bytes.IndexByte(text, '\r') >= 0 {
+		text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	}
+	return f, f.build(text)
 }
 
 // Line returns the line of a path, or of its nearest ancestor that the file
@@ -54,11 +58,12 @@ func (f *File) Errorf(path, format string, args ...any) error {
 
 // Join extends a path by a key or a list position.
 func Join(path string, key any) string {
+	name, isWord := key.(string)
+	if !isWord {
+		name = fmt.Sprint(key)
+	}
 	if path == "" {
-		return fmt.Sprint(key)
+		return name
 	}
-	if word, ok := key.(string); ok {
-		return path + "." + word
-	}
-	return path + "." + fmt.Sprint(key)
+	return path + "." + name
 }

@@ -10,7 +10,7 @@ import (
 type Distribution struct {
 	name, help string
 	set        *Set
-	index      int // into a mark's histograms
+	index      int // into a midpoint's histograms
 	mean       *Mean
 
 	cycle     Samples
@@ -44,7 +44,7 @@ func (s *Set) Distribution(name, help string) *Distribution {
 
 // BareDistribution leaves the choice of metrics to WithMean and WithQuantile.
 func (s *Set) BareDistribution(name, help string) *Distribution {
-	if s.distribution(name) != nil || s.marks != nil {
+	if s.distribution(name) != nil || s.midpoints != nil {
 		panic(fmt.Sprintf("metric: distribution %q must be added once, while its protocol is built", name))
 	}
 	d := &Distribution{name: name, help: help, set: s, index: len(s.distributions)}
@@ -55,7 +55,7 @@ func (s *Set) BareDistribution(name, help string) *Distribution {
 // WithMean adds the samples' exact mean as a metric.
 func (d *Distribution) WithMean(name, help string) *Distribution {
 	d.mean = d.set.Mean(name, help)
-	d.set.catalogue[len(d.set.catalogue)-1].Of = d.name
+	d.set.metrics[len(d.set.metrics)-1].Of = d.name
 	return d
 }
 
@@ -67,7 +67,7 @@ func (d *Distribution) WithQuantile(name, help string, q float64) *Distribution 
 
 func (d *Distribution) quantile(name, help string, q float64) *Quantile {
 	m := add(d.set, name, help, Rate, &Quantile{q, d})
-	d.set.catalogue[len(d.set.catalogue)-1].Of = d.name
+	d.set.metrics[len(d.set.metrics)-1].Of = d.name
 	return m
 }
 
@@ -77,7 +77,9 @@ func (d *Distribution) closeCycle() {
 	clear(d.cycle.counts)
 }
 
-func (d *Distribution) secondHalf() Histogram { return d.run.since(d.set.marks[0].histograms[d.index]) }
+func (d *Distribution) secondHalf() Histogram {
+	return d.run.since(d.set.midpoints[0].histograms[d.index])
+}
 
 // Quantile is a metric of kind Rate: one quantile of whole-number samples.
 type Quantile struct {

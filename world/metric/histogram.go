@@ -12,7 +12,8 @@ type Histogram struct {
 	bins []bin `clone:"share"` // in rising order
 }
 
-// bin is a key above a count. The key is the leading bits of the bin's largest value.
+// bin packs a key into its high bits and a count into its low bits, so that bins
+// sort by value. The key is the leading bits of the bin's largest value.
 type bin uint64
 
 const (
@@ -21,7 +22,7 @@ const (
 	signBit   = 1 << 63
 )
 
-// binOf rounds up, so that a quantile is never flattered.
+// binOf rounds up, so that a quantile is never too low.
 func binOf(value float64) bin {
 	bits := math.Float64bits(value)
 	if value < 0 {
@@ -101,7 +102,8 @@ func (h Histogram) Count() int {
 func (h Histogram) Quantile(q float64) float64 {
 	rank := max(1, int(math.Ceil(q*float64(h.Count())-1e-9)))
 	for _, b := range h.bins {
-		if rank -= b.count(); rank <= 0 {
+		rank -= b.count()
+		if rank <= 0 {
 			return b.top()
 		}
 	}
@@ -111,7 +113,7 @@ func (h Histogram) Quantile(q float64) float64 {
 // ShareUpTo returns the share of the samples that are at most a value, or Missing if there are none.
 func (h Histogram) ShareUpTo(value float64) float64 {
 	end, _ := slices.BinarySearch(h.bins, binOf(value)|countMask)
-	return tally{float64(Histogram{h.bins[:end]}.Count()), float64(h.Count())}.mean()
+	return ratio{float64(Histogram{h.bins[:end]}.Count()), float64(h.Count())}.mean()
 }
 
 // Plus returns the samples of both.

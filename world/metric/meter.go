@@ -54,13 +54,13 @@ func (g *Gauge) Value() float64 { return g.value }
 
 // Mean is a metric of kind Rate: a sum divided by a weight. It is Missing while the weight is 0.
 type Mean struct {
-	cycle, run tally
-	index      int // into a mark's tallies
+	cycle, run ratio
+	index      int // into a midpoint's ratios
 }
 
-type tally struct{ sum, weight float64 }
+type ratio struct{ sum, weight float64 }
 
-func (t tally) mean() float64 {
+func (t ratio) mean() float64 {
 	if t.weight <= 0 {
 		return Missing
 	}
@@ -123,10 +123,10 @@ func (s *Set) Mean(name, help string) *Mean {
 func (s *Set) Peak(name, help string) *Peak { return add(s, name, help, Rate, &Peak{}) }
 
 func add[M any](s *Set, name, help string, kind Kind, meter *M) *M {
-	if metricIndex(s.catalogue, name) >= 0 || s.marks != nil {
+	if metricIndex(s.metrics, name) >= 0 || s.midpoints != nil {
 		panic(fmt.Sprintf("metric: metric %q must be added once, while its protocol is built", name))
 	}
-	s.catalogue = append(s.catalogue, Metric{Name: name, Help: help, Kind: kind, Source: s.source})
+	s.metrics = append(s.metrics, Metric{Name: name, Help: help, Kind: kind, Source: s.source})
 	s.meters = append(s.meters, meter)
 	return meter
 }

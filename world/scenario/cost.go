@@ -1,12 +1,16 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"peerscope/internal/tomlfile"
 )
 
-// MaxBytes is the most memory that a scenario may expect to need.
+// MaxBytes is the most memory that a scenario may expect to need, unless it sets memory_gb.
 const MaxBytes = 16e9
+
+const mostMemoryGB = 1e6
 
 // Cost is an estimate of what a world needs, good to about a factor of two.
 type Cost struct {
@@ -47,14 +51,18 @@ func (c *Config) Messages(protocol string, perCycle float64, bytesEach int) Cost
 
 // Cost returns the most that a valid scenario needs at any time of its run.
 func (s *Scenario) Cost() Cost {
-	r, peers := s.newRehearsal(), float64(s.Peers)
-	most := r.costWith(peers)
+	scratch, peers := s.scratchCopy(), float64(s.Peers)
+	most := scratch.costWith(peers)
 	for _, i := range s.eventOrder() {
-		e := s.Events[i]
-		if peers += s.joiners(e); e.Do != "join" && (e.Do != "set" || r.rehearseSet(&e) != nil) {
+		switch e := s.Events[i]; e.Do {
+		case "join":
+			peers += s.joiners(e)
+		case "set":
+			_ = scratch.trySet(&e) // Validate reports a bad one
+		default:
 			continue
 		}
-		now := r.costWith(peers)
+		now := scratch.costWith(peers)
 		most = Cost{max(most.Bytes, now.Bytes), max(most.Nanoseconds, now.Nanoseconds)}
 	}
 	return most
@@ -95,9 +103,17 @@ func (s *Scenario) costOf(protocol string, peers float64) Cost {
 	return undeclared.Times(peers)
 }
 
+// memorySetting is no key of Config, since it decides nothing about a run.
+func (s *Scenario) memorySetting() Setting {
+	setting := tomlfile.Field("memory_gb", &s.memoryGB)
+	setting.Min, setting.Max = 0, mostMemoryGB
+	return setting
+}
+
 func (s *Scenario) checkCost(peers float64) error {
 	total := s.costWith(peers).Bytes
-	if total <= MaxBytes {
+	limit := cmp.Or(s.memoryGB*1e9, MaxBytes)
+	if total <= limit {
 		return nil
 	}
 	largest, most := "the world", 0.0
@@ -106,8 +122,8 @@ func (s *Scenario) checkCost(peers float64) error {
 			largest, most = name, bytes
 		}
 	}
-	return fmt.Errorf("%.0f peers would need about %.3g GB with these settings, %.3g GB of it for %s; the limit is %g GB",
-		peers, total/1e9, most/1e9, largest, MaxBytes/1e9)
+	return fmt.Errorf("%.0f peers would need about %.3g GB with these settings, %.3g GB of it for %s; the limit is %g GB, and memory_gb sets another",
+		peers, total/1e9, most/1e9, largest, limit/1e9)
 }
 
 // MostPeers returns the first population, plus all whom events add.

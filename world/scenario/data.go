@@ -1,8 +1,7 @@
 package scenario
 
 import (
-	"bytes"
-	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -32,19 +31,22 @@ type DataConfig struct {
 func IsData(key string) bool { return strings.HasPrefix(key, "data.") }
 
 // ReadsFile reports whether a key names a file, or says how to read one. Such keys act only when a scenario is loaded.
-func ReadsFile(key string) bool {
-	table, name, _ := strings.Cut(key, ".")
-	return slices.Contains(fileTables, table) &&
-		(slices.Contains([]string{"file", "read_as", "series", "unit"}, name) || strings.HasSuffix(name, "column"))
-}
+func ReadsFile(key string) bool { return slices.Contains(readingKeys, key) }
 
-// fileTables are the tables that have a key named file.
-var fileTables = []string{"network", "population", "overlay", "churn", "workload", "traffic"}
+var readingKeys = func() (keys []string) {
+	for _, setting := range tomlfile.Settings("", &Config{}) {
+		_, name, _ := strings.Cut(setting.Key, ".")
+		if slices.Contains([]string{"file", "read_as", "series", "unit"}, name) || strings.HasSuffix(name, "column") {
+			keys = append(keys, setting.Key)
+		}
+	}
+	return keys
+}()
 
 // UnreadFile returns the key of a file that is named but not yet read, or "".
 func (s *Scenario) UnreadFile() string {
-	for _, setting := range tomlfile.Settings("", &s.Config) {
-		if strings.HasSuffix(setting.Key, ".file") && !setting.IsZero() {
+	for _, setting := range tomlfile.Select("", &s.Config, func(key *Setting) bool { return strings.HasSuffix(key.Key, ".file") }) {
+		if !setting.IsZero() {
 			return setting.Key
 		}
 	}
@@ -62,30 +64,27 @@ func (s *Scenario) validateData() error {
 	if types := s.Data.Population.Types(); types > s.Types && s.Population.File == "" {
 		return Invalid("types", "is %d, but the population's file has %d", s.Types, types)
 	}
-	if least, most, _ := s.Capacities(); s.UnreadFile() == "" && (least/s.Data.Workload.MeanCost() < LeastCapacity || s.MostRate() > MaxCapacity) {
+	if least, most, _ := s.Capacities(); (least/s.Data.Workload.MeanCost() < LeastCapacity || s.MostRate() > MaxCapacity) && s.UnreadFile() == "" {
 		return Invalid("workload", "with capacities of %g to %g and a mean cost of %.4g, a peer would not serve %g to %g requests a cycle; give capacities and costs in one unit",
 			least, most, s.Data.Workload.MeanCost(), LeastCapacity, MaxCapacity)
 	}
-	settings, defaults := tomlfile.Settings("", &s.Config), tomlfile.Settings("", new(defaultConfig()))
-	for i, setting := range settings {
-		if !ReadsFile(setting.Key) || fmt.Sprint(setting.Value()) == fmt.Sprint(defaults[i].Value()) {
+	return s.validateReadingKeys()
+}
+
+// validateReadingKeys refuses a key that says how to read a file, if no file is named.
+func (c *Config) validateReadingKeys() error {
+	defaults := defaultConfig()
+	for _, key := range readingKeys {
+		setting, _ := tomlfile.Lookup("", c, key)
+		if setting.IsZero() {
 			continue
 		}
-		table, _, _ := strings.Cut(setting.Key, ".")
-		if file, _ := tomlfile.Find(settings, table+".file"); file.IsZero() {
-			return Invalid(setting.Key, "needs %s beside it", file.Key)
+		table, _, _ := strings.Cut(key, ".")
+		usual, _ := tomlfile.Lookup("", &defaults, key)
+		file, _ := tomlfile.Lookup("", c, table+".file")
+		if file.IsZero() && !reflect.DeepEqual(setting.Value(), usual.Value()) {
+			return Invalid(key, "needs %s beside it", file.Key)
 		}
 	}
 	return nil
-}
-
-// writeSetting writes a line of TOML. Data has its rows if they are wanted, and else only what identifies them.
-func writeSetting(out *bytes.Buffer, name string, setting Setting, withRows bool) {
-	if data, isData := setting.Value().(tomlfile.Bulk); isData && withRows {
-		fmt.Fprintf(out, "%s = '''\n", name)
-		out.Write(data.AppendRows(out.AvailableBuffer()))
-		out.WriteString("'''\n")
-		return
-	}
-	fmt.Fprintf(out, "%s = %s\n", name, setting.Text())
 }

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"fmt"
-	"math"
 )
 
 // dataNotes say where the data and the world differ in size or in length.
@@ -43,31 +42,4 @@ func (s *Scenario) dataNotes() []string {
 func (c *Config) logLoad() float64 {
 	log := c.Data.Workload
 	return float64(log.Len()) * log.MeanCost() / log.cycles(c.CycleTime) / (c.meanCapacity() * float64(c.Peers))
-}
-
-func (c *Config) meanCapacity() float64 {
-	var sum, weights float64
-	if list := c.Data.Population; list.Len() > 0 {
-		for i := range min(list.Len(), c.Peers) {
-			_, capacity := list.Peer(i)
-			sum, weights = sum+capacity, weights+1
-		}
-		return sum / weights
-	}
-	for capacity := 1; capacity <= c.Population.MaxCapacity; capacity++ {
-		weight := c.Population.Weight(capacity)
-		sum, weights = sum+weight*float64(capacity), weights+weight
-	}
-	return sum / weights
-}
-
-// Weight is in proportion to the chance of a capacity from 1 to MaxCapacity.
-func (p *PopulationConfig) Weight(capacity int) float64 {
-	switch {
-	case p.Capacity == "power":
-		return math.Pow(float64(capacity), -p.Exponent)
-	case p.Capacity == "uniform" || capacity == p.MaxCapacity:
-		return 1
-	}
-	return 0
 }

@@ -40,9 +40,10 @@ var splitNumber = regexp.MustCompile(`[\d.]\s+[\d.]`)
 func (d *Duration) UnmarshalText(text []byte) error {
 	typed := strings.ToLower(strings.Join(strings.Fields(string(text)), ""))
 	var read Duration
-	var err error
-	if read.cycles, err = strconv.ParseFloat(typed, 64); err != nil {
-		read.cycles = 0
+	cycles, err := strconv.ParseFloat(typed, 64)
+	if err == nil {
+		read.cycles = cycles
+	} else {
 		read.clock, err = time.ParseDuration(typed)
 	}
 	switch {

@@ -24,7 +24,7 @@ var (
 	NetworkKeys  = []string{"network.delay", "network.spread", "network.jitter", "network.bandwidth", "network.message_limit", "network.loss", "network.duplicates", "network.extra", "data.network"}
 )
 
-// BecauseOfLog is why a protocol that never reads the load marks LoadKeys, if there is a log.
+// BecauseOfLog is the reason for marking LoadKeys as idle when a log gives the requests.
 const BecauseOfLog = "the log gives the requests"
 
 // Idle holds, for each key that has no effect, the reason.
@@ -111,19 +111,19 @@ func (c *Config) idleInChurn(idle Idle, kinds map[string]bool) {
 	idle.If(idle["churn.rate"] != "" && c.Data.Churn.Len() == 0, idle["churn.rate"], "churn.graceful")
 }
 
-// idleness is when each of some keys matters in a run.
-type idleness struct {
+// keyUsage records when each of some keys has an effect during a run.
+type keyUsage struct {
 	because Idle // why a key was last idle
 	// lastActive is the number of set events that had happened when a key last mattered, or -1.
 	lastActive map[string]int
 	unchanged  map[int]bool // the set events, by their index, that give a key the value that it has
 	untimed    bool         // no message takes time
-	onOverlay  Idle
+	onOverlay  Idle         // the keys of overlays that another protocol replaces
 }
 
-// followIdleness plays the set events, and watches their keys and the given ones.
-func (s *Scenario) followIdleness(keys []string) idleness {
-	x := idleness{because: Idle{}, lastActive: map[string]int{}, unchanged: map[int]bool{}}
+// followUsage plays the set events, and watches their keys and the given ones.
+func (s *Scenario) followUsage(keys []string) keyUsage {
+	usage := keyUsage{because: Idle{}, lastActive: map[string]int{}, unchanged: map[int]bool{}}
 	kinds := map[string]bool{}
 	for _, e := range s.Events {
 		kinds[e.Do] = true
@@ -131,49 +131,49 @@ func (s *Scenario) followIdleness(keys []string) idleness {
 			keys = append(slices.Clip(keys), e.Key)
 		}
 	}
-	x.untimed, x.onOverlay = s.ignoresTiming(keys), s.idleOnOverlay(keys)
+	usage.untimed, usage.onOverlay = s.ignoresTiming(keys), s.idleOnOverlay(keys)
 	for _, key := range keys {
-		x.lastActive[key] = -1
+		usage.lastActive[key] = -1
 	}
-	r, sets := s.newRehearsal(), 0
-	x.observe(r.Scenario, kinds, sets)
+	scratch, sets := s.scratchCopy(), 0
+	usage.observe(scratch, kinds, sets)
 	for _, i := range s.eventOrder() {
 		if e := s.Events[i]; e.Do == "set" {
-			setting, err := r.setting(e.Key)
-			x.unchanged[i] = err == nil && fmt.Sprint(setting.Value()) == fmt.Sprint(e.Value)
+			setting, err := scratch.Setting(e.Key)
+			usage.unchanged[i] = err == nil && fmt.Sprint(setting.Value()) == fmt.Sprint(e.Value)
 			if err == nil {
 				_ = setting.Assign(e.Value) // Validate reports a bad value
 			}
 			sets++
-			x.observe(r.Scenario, kinds, sets)
+			usage.observe(scratch, kinds, sets)
 		}
 	}
-	return x
+	return usage
 }
 
-func (x idleness) observe(s *Scenario, kinds map[string]bool, sets int) {
-	idle := s.idleNow(kinds, x.untimed)
-	for key, because := range x.onOverlay {
+func (usage keyUsage) observe(s *Scenario, kinds map[string]bool, sets int) {
+	idle := s.idleNow(kinds, usage.untimed)
+	for key, because := range usage.onOverlay {
 		idle.If(true, because, key)
 	}
-	for key := range x.lastActive {
+	for key := range usage.lastActive {
 		protocol, _, _ := strings.Cut(key, ".")
 		switch {
 		case s.tables[protocol] != nil && !s.Runs(protocol):
-			x.because[key] = protocol + " does not run"
+			usage.because[key] = protocol + " does not run"
 		case idle[key] != "":
-			x.because[key] = idle[key]
+			usage.because[key] = idle[key]
 		default:
-			x.lastActive[key] = sets
+			usage.lastActive[key] = sets
 		}
 	}
 }
 
 // Idle returns those of the full keys that have no effect at any time of the run.
 func (s *Scenario) Idle(keys ...string) Idle {
-	x, idle := s.followIdleness(keys), Idle{}
+	usage, idle := s.followUsage(keys), Idle{}
 	for _, key := range keys {
-		idle.If(x.lastActive[key] < 0, x.because[key], key)
+		idle.If(usage.lastActive[key] < 0, usage.because[key], key)
 	}
 	return idle
 }

@@ -13,8 +13,8 @@ type OverlayConfig struct {
 	Period   int    `key:"period" range:"1..1000000" live:"true" help:"Cycles between measurements of the overlay's graph, in a chart or a CSV file. A summary always has its own."`
 	Sample   int    `key:"sample" range:"1..4096" live:"true" help:"Peers from which path_length is measured. Sixteen times as many give clustering. With all peers, they are exact."`
 
-	File   string   `key:"file" help:"An edge list or a GraphML file. Its links are the overlay, and never change."`
-	ReadAs []string `key:"read_as" oneof:"names" help:"Say names if the file's numbers are not those of the peers."`
+	File   string   `key:"file" help:"An edge list, an adjacency list or a GraphML file. Its links are the overlay, and never change."`
+	ReadAs []string `key:"read_as" oneof:"names edges adjacency" help:"How to read a file that could mean two things."`
 }
 
 // Layers returns the keys by which a protocol names others to run beneath it. Those of "" are the world's.
@@ -23,7 +23,7 @@ func (s *Scenario) Layers(protocol string) []Setting {
 	if protocol == "" {
 		table = &s.Config
 	}
-	return slices.DeleteFunc(tomlfile.Settings(protocol, table), func(key Setting) bool { return !key.Layer })
+	return tomlfile.Select(protocol, table, func(key *Setting) bool { return key.Layer })
 }
 
 // addLayers selects the protocols that keys name as layers, in place of those that they named before.
@@ -38,7 +38,7 @@ func (s *Scenario) addLayers() error {
 	return nil
 }
 
-// addLayersOf is for the last of a stack of protocols, each a layer of the one before.
+// addLayersOf selects the layers beneath the last protocol of a stack, in which each is a layer of the one before.
 func (s *Scenario) addLayersOf(stack []string) error {
 	for _, key := range s.Layers(stack[len(stack)-1]) {
 		given, _ := key.Value().(string)
@@ -75,7 +75,7 @@ func (s *Scenario) savedSettings() []Setting {
 	return saved.settings(s.Runs)
 }
 
-// idleOnOverlay asks only the protocols that some of the keys concern.
+// idleOnOverlay asks only the protocols that own one of the keys, since asking is slow.
 func (s *Scenario) idleOnOverlay(keys []string) Idle {
 	idle := Idle{}
 	for _, p := range registry {
@@ -84,11 +84,4 @@ func (s *Scenario) idleOnOverlay(keys []string) Idle {
 		}
 	}
 	return idle
-}
-
-// migrateOverlay keeps the balancer of format 1 on its flat overlay, since Chord's links were none then.
-func (s *Scenario) migrateOverlay() {
-	if s.Runs("chord") && s.Runs("dimexchange") && !s.Runs("myconet") && s.Overlay.Protocol == "" && s.Overlay.File == "" {
-		s.Overlay.Protocol = "dimexchange"
-	}
 }

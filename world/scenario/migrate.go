@@ -11,7 +11,7 @@ import (
 )
 
 // In format 1, network.delay and network.jitter were whole cycles, the same for
-// every pair, and acted only on tickets and on users' own protocols. Chord and
+// every pair, and delayMattered only on tickets and on users' own protocols. Chord and
 // the virtual servers reckoned with 100 ms by distance, and the rest with no
 // delay. A migrated scenario says just that.
 
@@ -45,19 +45,20 @@ func (s *Scenario) migrate(format int, root map[string]any, hasBase bool) {
 	if format == 0 && !hasBase && s.leavesDelayUnsaid(root) {
 		format = 1
 	}
-	if format == 1 {
-		// What the file leaves to its base was whole cycles too. Today's bases add fractions.
-		n := &s.Network
-		if !hasKey(root, "network", "delay") {
-			n.Delay = Cycles(max(1, s.wholeCycles(n.Delay)))
-		}
-		if !hasKey(root, "network", "jitter") {
-			n.Jitter = Cycles(s.wholeCycles(n.Jitter))
-		}
-		s.migrateDelays()
-		s.migrateOverlay()
-		s.migrateThresholds(root)
+	if format != 1 {
+		return
 	}
+	// What the file leaves to its base was whole cycles too. Today's bases add fractions.
+	n := &s.Network
+	if !hasKey(root, "network", "delay") {
+		n.Delay = Cycles(max(1, s.wholeCycles(n.Delay)))
+	}
+	if !hasKey(root, "network", "jitter") {
+		n.Jitter = Cycles(s.wholeCycles(n.Jitter))
+	}
+	s.migrateDelays()
+	s.migrateOverlay()
+	s.migrateThresholds(root)
 }
 
 // migrateThresholds keeps a file's thresholds fixed, although today's vservers-plus lets them follow the load.
@@ -68,12 +69,33 @@ func (s *Scenario) migrateThresholds(root map[string]any) {
 	}
 }
 
+// migrateOverlay keeps the balancer of format 1 on its flat overlay, since Chord's links were none then.
+func (s *Scenario) migrateOverlay() {
+	if s.Runs("chord") && s.Runs("dimexchange") && !s.Runs("myconet") && s.Overlay.Protocol == "" && s.Overlay.File == "" {
+		s.Overlay.Protocol = "dimexchange"
+	}
+}
+
+// validateFormat1 raises the memory limit to what the scenario needs. Messages took
+// less memory in format 1, so a file that ran then may now need more than MaxBytes.
+func (s *Scenario) validateFormat1() error {
+	s.memoryGB = mostMemoryGB
+	if err := s.Validate(); err != nil {
+		return err
+	}
+	s.memoryGB = 0
+	if bytes := s.Cost().Bytes; bytes > MaxBytes {
+		s.memoryGB = math.Ceil(bytes / 1e9)
+	}
+	return nil
+}
+
 func (c *Config) wholeCycles(d Duration) float64 { return math.Floor(d.In(c.CycleTime)) }
 
 // leavesDelayUnsaid is true of a file that says nothing of time, and runs only protocols that format 1 had.
 func (s *Scenario) leavesDelayUnsaid(root map[string]any) bool {
 	for _, key := range []string{"delay", "jitter", "spread", "extra", "file"} {
-		if hasKey(root, "network", key) || slices.ContainsFunc(s.Events, func(e Event) bool { return sets(e, "network."+key) }) {
+		if hasKey(root, "network", key) || slices.ContainsFunc(s.Events, func(e Event) bool { return isSetOf(e, "network."+key) }) {
 			return false
 		}
 	}
@@ -83,7 +105,7 @@ func (s *Scenario) leavesDelayUnsaid(root map[string]any) bool {
 	})
 }
 
-func sets(e Event, key string) bool {
+func isSetOf(e Event, key string) bool {
 	return strings.EqualFold(strings.TrimSpace(e.Do), "set") && strings.EqualFold(strings.TrimSpace(e.Key), key)
 }
 
@@ -92,7 +114,8 @@ func (s *Scenario) migrateDelays() {
 	old := ExtraDelay{Delay: n.Delay, Jitter: n.Jitter}
 	n.Delay, n.Jitter, n.Extra = Duration{}, Duration{}, nil
 	extras := s.extrasInFormat1(old)
-	acted := slices.ContainsFunc(s.Protocols, func(name string) bool { _, own := delaysInFormat1[name]; return !own })
+	delayMattered := slices.ContainsFunc(s.Protocols, func(name string) bool { _, own := delaysInFormat1[name]; return !own })
+	// If all protocols had the same delay, network.delay can say it.
 	alike := len(extras) == len(s.Protocols) && !slices.ContainsFunc(extras, func(e ExtraDelay) bool {
 		e.Protocol = extras[0].Protocol
 		return e != extras[0]
@@ -102,9 +125,9 @@ func (s *Scenario) migrateDelays() {
 	} else {
 		n.Extra = extras
 	}
-	timing := func(e Event) bool { return sets(e, "network.delay") || sets(e, "network.jitter") }
+	timing := func(e Event) bool { return isSetOf(e, "network.delay") || isSetOf(e, "network.jitter") }
 	switch {
-	case !acted:
+	case !delayMattered:
 		s.Events = slices.DeleteFunc(s.Events, timing)
 	case !alike:
 		for _, i := range s.eventOrder() {
@@ -134,7 +157,7 @@ func (s *Scenario) extrasInFormat1(old ExtraDelay) []ExtraDelay {
 // migrateEvent leaves a bad value for Validate to report.
 func (s *Scenario) migrateEvent(e *Event, old *ExtraDelay) {
 	changed := &old.Delay
-	if sets(*e, "network.jitter") {
+	if isSetOf(*e, "network.jitter") {
 		changed = &old.Jitter
 	}
 	if tomlfile.Field(e.Key, changed).Assign(e.Value) == nil {

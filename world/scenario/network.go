@@ -12,7 +12,7 @@ import (
 const (
 	// MaxDelay is the longest delay or jitter, in cycles.
 	MaxDelay = 1000
-	// leastDelay is the shortest that the clock can tell from none, with room to spare.
+	// leastDelay is the shortest delay above zero, in cycles. It is about 100 ticks of the clock.
 	leastDelay    = 1e-7
 	shortestCycle = time.Microsecond
 	longestCycle  = 1000 * time.Hour
@@ -123,7 +123,7 @@ func (c *Config) validateDelays(table string, delay, jitter Duration) error {
 // timingKeys act only on messages that take time.
 var timingKeys = []string{"network.delay", "network.spread", "network.jitter", "network.bandwidth", "network.message_limit", "network.duplicates", "network.extra", "data.network"}
 
-// ignoresTiming reports whether some of the keys are of timing, and no protocol would meet them.
+// ignoresTiming reports whether the keys include a timing key, though no running protocol's messages take time.
 func (s *Scenario) ignoresTiming(keys []string) bool {
 	return slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(timingKeys, key) }) &&
 		!slices.ContainsFunc(registry, func(p Protocol) bool { return s.Runs(p.Name) && (p.Timed == nil || p.Timed(s)) })

@@ -81,6 +81,9 @@ func (s *Scenario) readingNotes() []string {
 	if s.savedBy != "" && s.savedBy != version.String() {
 		notes = append(notes, fmt.Sprintf("this run was saved by version %.64s, and its results may differ in %s", s.savedBy, version.String()))
 	}
+	if s.memoryGB > 0 && s.Cost().Bytes > MaxBytes {
+		notes = append(notes, fmt.Sprintf("this run may need %.0f GB of memory", s.Cost().Bytes/1e9))
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.Origins)) {
 		notes = append(notes, s.Origins[name].Notes...)
 	}
@@ -94,20 +97,20 @@ func (s *Scenario) readingNotes() []string {
 
 func (s *Scenario) idleNotes() []string {
 	var notes []string
-	x := s.followIdleness(s.chosen)
+	usage := s.followUsage(s.chosen)
 	for _, key := range s.chosen {
-		if x.lastActive[key] < 0 && !s.lacksData(key) {
-			notes = append(notes, asNamed(key)+" has no effect, because "+x.because[key])
+		if usage.lastActive[key] < 0 && !s.lacksData(key) {
+			notes = append(notes, userKey(key)+" has no effect, because "+usage.because[key])
 		}
 	}
-	events := s.eventNotes(x)
+	events := s.eventNotes(usage)
 	if more := len(events) - mostEventNotes; more > 1 {
 		events = append(events[:mostEventNotes], fmt.Sprintf("%d more events have no effect", more))
 	}
 	return append(notes, events...)
 }
 
-func (s *Scenario) eventNotes(x idleness) []string {
+func (s *Scenario) eventNotes(usage keyUsage) []string {
 	var notes []string
 	sets, cut, mostPeers := 0, false, float64(s.Peers)
 	order := s.eventOrder()
@@ -124,15 +127,15 @@ func (s *Scenario) eventNotes(x idleness) []string {
 		switch owner := e.Protocol(); {
 		case owner != "" && !s.Runs(owner):
 			because = owner + " does not run"
-		case e.Do == "set" && x.lastActive[e.Key] < sets:
-			because = x.because[e.Key]
-		case e.Do == "set" && x.unchanged[i]:
+		case e.Do == "set" && usage.lastActive[e.Key] < sets:
+			because = usage.because[e.Key]
+		case e.Do == "set" && usage.unchanged[i]:
 			because = "that is already the value"
 		case e.Do == "expect-recovery" && e.Key != "" && !s.Runs(e.Key):
 			because = e.Key + " does not run"
 		case e.Do == "heal" && !cut:
 			because = "no peers are cut off"
-		case slices.Contains(nodeTroubles, e.Do) && s.ignoresTiming(timingKeys):
+		case slices.Contains(nodeFaults, e.Do) && s.ignoresTiming(timingKeys):
 			because = "no protocol of this run has nodes"
 		case e.Fraction == 1 && slices.Contains([]string{"partition", "mute", "deafen"}, e.Do):
 			because = "it leaves no peer on the other side"
@@ -143,7 +146,7 @@ func (s *Scenario) eventNotes(x idleness) []string {
 			notes = append(notes, name+" has no effect, because "+because)
 		}
 		_, cuts := Cuts[e.Do]
-		cut = cuts || slices.Contains(nodeTroubles, e.Do) || cut && e.Do != "heal"
+		cut = cuts || slices.Contains(nodeFaults, e.Do) || cut && e.Do != "heal"
 		mostPeers += s.joiners(e)
 	}
 	return notes
@@ -161,8 +164,8 @@ func (s *Scenario) lacksData(key string) bool {
 	return err == nil && IsData(key) && setting.IsZero()
 }
 
-// asNamed returns the key by which a user gave a setting.
-func asNamed(key string) string {
+// userKey returns the key by which a user gave a setting.
+func userKey(key string) string {
 	if table, isData := strings.CutPrefix(key, "data."); isData {
 		return table + ".file"
 	}

@@ -99,7 +99,8 @@ func readRows[T any](into *T, text []byte, build func(values []float64, columns 
 			if err != nil {
 				return fmt.Errorf("row %d: %.40q is not a number", row, word)
 			}
-			if values = append(values, value); len(values) > MaxNumbers {
+			values = append(values, value)
+			if len(values) > MaxNumbers {
 				return fmt.Errorf("has more than the limit of %d numbers", MaxNumbers)
 			}
 		}

@@ -14,7 +14,7 @@ type Protocol struct {
 	Default bool
 	// Timed reports whether its messages take time in a scenario. Nil means that they do.
 	Timed func(s *Scenario) bool
-	// IdleOnOverlay marks the OverlayKeys if another protocol keeps the links. It is slow, as Timed is.
+	// IdleOnOverlay marks the OverlayKeys if another protocol keeps the links. Like Timed, it may build a small world.
 	IdleOnOverlay func(s *Scenario, idle Idle)
 	OverlayKeys   []string
 	// Defaults returns a pointer to a fresh settings struct.
@@ -44,7 +44,7 @@ func Register(p Protocol) {
 	if p.Name == "" || strings.Trim(p.Name, "abcdefghijklmnopqrstuvwxyz0123456789_-") != "" {
 		panic(fmt.Sprintf("scenario: protocol name %q must be lower-case letters, digits, _ and -", p.Name))
 	}
-	if _, taken := New().Tree()[p.Name]; taken || slices.Contains([]string{"base", "version", "rivals"}, p.Name) || slices.Contains(protocolNames(), p.Name) {
+	if _, taken := New().Tree()[p.Name]; taken || slices.Contains([]string{"base", "version", "rivals", "steps", "memory_gb"}, p.Name) || slices.Contains(protocolNames(), p.Name) {
 		panic(fmt.Sprintf("scenario: protocol name %q is taken", p.Name))
 	}
 	registry = append(registry, p)

@@ -26,7 +26,7 @@ func (s *Scenario) Variants() ([]*Scenario, error) {
 	for i, changes := range s.Rivals {
 		rival := own.Clone()
 		rival.Name = fmt.Sprintf("rival %d", i+1)
-		if err := rival.become(changes, own); err != nil {
+		if err := rival.applyChanges(changes, own); err != nil {
 			return nil, &SettingError{Path: tomlfile.Join("rivals", i), Cause: fmt.Errorf("rival %d: %w", i+1, err)}
 		}
 		variants = append(variants, rival)
@@ -34,7 +34,7 @@ func (s *Scenario) Variants() ([]*Scenario, error) {
 	return variants, nil
 }
 
-func (s *Scenario) become(changes Rival, own *Scenario) error {
+func (s *Scenario) applyChanges(changes Rival, own *Scenario) error {
 	if err := tomlfile.AssignTable(s.AllSettings(), "", changes); err != nil {
 		return err
 	}
@@ -60,19 +60,19 @@ func (s *Scenario) WithRivals(rivals ...*Scenario) *Scenario {
 func (s *Scenario) differences(other *Scenario) []Setting {
 	written := map[string]any{}
 	for _, setting := range other.Settings() {
-		written[setting.Key] = identity(setting)
+		written[setting.Key] = comparableValue(setting)
 	}
 	var changed []Setting
 	for _, setting := range s.Settings() {
-		if setting.Key == "name" || !reflect.DeepEqual(identity(setting), written[setting.Key]) {
+		if setting.Key == "name" || !reflect.DeepEqual(comparableValue(setting), written[setting.Key]) {
 			changed = append(changed, setting)
 		}
 	}
 	return changed
 }
 
-// identity returns a setting's value or, for data, what identifies it.
-func identity(s Setting) any {
+// comparableValue returns a setting's value or, for data, what identifies it.
+func comparableValue(s Setting) any {
 	if IsData(s.Key) {
 		return fmt.Sprint(s.Value())
 	}

@@ -1,9 +1,8 @@
-// Package scenario holds everything that decides a run: settings, timed events,
+// Package scenario holds everything that decides a run: settings, timedRows events,
 // their TOML form and the migrations from older formats.
 package scenario
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 )
 
 // Scenario is everything that decides a run: the world's settings, each
-// protocol's, and timed events.
+// protocol's, and timedRows events.
 type Scenario struct {
 	Config
 	Events []Event
@@ -27,6 +26,8 @@ type Scenario struct {
 	chosen  []string       // the keys that the user gave
 	implied []string       // the protocols that run only because a key names them as a layer
 	savedBy string         // the version that wrote the file, if it says
+
+	memoryGB float64 // takes the place of MaxBytes, unless it is 0
 }
 
 // New returns a scenario with every default.
@@ -66,9 +67,9 @@ func (s *Scenario) settings(include func(protocol string) bool) []Setting {
 	return settings
 }
 
-// assignable adds the events and steps, which are set like a key but listed apart.
+// assignable adds the events, the steps and the memory limit, which are set like a key but listed apart.
 func (s *Scenario) assignable() []Setting {
-	return append(s.AllSettings(), s.eventsSetting(), s.stepsSetting())
+	return append(s.AllSettings(), s.eventsSetting(), s.stepsSetting(), s.memorySetting())
 }
 
 func (s *Scenario) eventsSetting() Setting { return tomlfile.Field("events", &s.Events) }
@@ -76,7 +77,7 @@ func (s *Scenario) eventsSetting() Setting { return tomlfile.Field("events", &s.
 // Setting finds a key, in any letter case. Its error names the nearest right key.
 func (s *Scenario) Setting(key string) (Setting, error) {
 	key = strings.ToLower(strings.TrimSpace(key))
-	// Events ask often, so only a key that is not in its own table costs a list of all.
+	// Events ask often, so all keys are listed only if the key's own table lacks it.
 	protocol, _, _ := strings.Cut(key, ".")
 	table := s.tables[protocol]
 	if table == nil {
@@ -125,78 +126,4 @@ func (s *Scenario) Tree() map[string]any {
 		root["rivals"] = s.Rivals
 	}
 	return root
-}
-
-// Validate checks every value and event, and puts the protocols' names and the
-// events' values in their standard form. It allocates nothing by the population.
-func (s *Scenario) Validate() error {
-	if err := s.validateProtocols(); err != nil {
-		return err
-	}
-	// Fields are exported, so a program may have gone around Set.
-	for _, setting := range s.Settings() {
-		if err := setting.Assign(setting.Value()); err != nil {
-			return err
-		}
-	}
-	if err := cmp.Or(s.validateData(), s.Traffic.validate()); err != nil {
-		return err
-	}
-	if err := cmp.Or(s.validateTables(), s.validateOnce()); err != nil {
-		return err
-	}
-	if err := s.checkCost(float64(s.Peers)); err != nil {
-		return Invalid("peers", "%w", err)
-	}
-	if err := s.validateEvents(); err != nil || len(s.Rivals)+len(s.Steps) == 0 {
-		return err
-	}
-	_, err := s.Variants()
-	if err == nil {
-		_, err = s.Scenes()
-	}
-	return err
-}
-
-func (s *Scenario) validateProtocols() error {
-	known := protocolNames()
-	for i, name := range s.Protocols {
-		s.Protocols[i] = strings.ToLower(strings.TrimSpace(name))
-		if !slices.Contains(known, s.Protocols[i]) {
-			return Invalid("protocols", "%w", tomlfile.Unknown("protocol", name, known))
-		}
-	}
-	if err := s.addLayers(); err != nil {
-		return err
-	}
-	s.Protocols = slices.DeleteFunc(known, func(name string) bool { return !s.Runs(name) })
-	return nil
-}
-
-func (s *Scenario) validateOnce() error {
-	for _, name := range s.Protocols {
-		if table, ok := s.tables[name].(OnceValidator); ok {
-			if err := table.ValidateOnce(&s.Config); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (s *Scenario) validateTables() error {
-	if err := s.validateNetwork(); err != nil {
-		return err
-	}
-	if s.Churn.Model == "pareto" && s.Churn.Shape < 1.1 {
-		return Invalid("churn.shape", "%v is out of range for Pareto lifetimes (1.1 to 10)", s.Churn.Shape)
-	}
-	for _, name := range s.Protocols {
-		if table, ok := s.tables[name].(Validator); ok {
-			if err := table.Validate(&s.Config); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

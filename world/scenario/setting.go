@@ -9,6 +9,7 @@ import "peerscope/internal/tomlfile"
 //	range  "low..high" for numbers, both ends allowed
 //	oneof  the words allowed, with spaces between
 //	live   "true" if a set event may change it during a run
+//	layer  "true" if the string names a protocol to run beneath this one
 //
 // A field is a bool, an int, a float64, a string, a list of these, or a struct
 // or list of structs that is tagged in the same way.

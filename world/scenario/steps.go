@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -81,7 +80,7 @@ func (s *Scenario) Scenes() ([]Scene, error) {
 	}
 	for i := range scenes {
 		if i == len(scenes)-1 || scenes[i+1].Restart != nil {
-			if err := rehearseScenes(scenes[:i+1]); err != nil {
+			if err := checkSceneEvents(scenes[:i+1]); err != nil {
 				return nil, err
 			}
 		}
@@ -136,20 +135,20 @@ func (s *Scenario) restarted(changes any) ([]*Scenario, error) {
 	own.Steps = nil
 	run := own.Clone()
 	if table, _ := changes.(map[string]any); len(table) > 0 {
-		if err := run.become(table, &own); err != nil {
+		if err := run.applyChanges(table, &own); err != nil {
 			return nil, err
 		}
 	}
 	return run.Variants()
 }
 
-// rehearseScenes tries the events of the run that the last scene belongs to.
-func rehearseScenes(scenes []Scene) error {
+// checkSceneEvents tries the events of the run that the last scene belongs to.
+func checkSceneEvents(scenes []Scene) error {
 	last := scenes[len(scenes)-1]
 	trial := *last.Variants[0]
 	own := len(trial.Events)
 	trial.Events = slices.Concat(trial.Events, last.Changes)
-	bad, err := trial.rehearseEvents(float64(trial.Peers))
+	bad, err := trial.tryEvents(float64(trial.Peers))
 	if err == nil {
 		return nil
 	}
@@ -160,13 +159,11 @@ func rehearseScenes(scenes []Scene) error {
 var namedKeys = []string{"enter", "space", "tab", "esc", "up", "down", "left", "right", "pgup", "pgdown", "home", "end"}
 
 func (step Step) validate() error {
-	for name, value := range map[string]any{"restart": step.Restart, "select": step.Select} {
-		if _, isTable := value.(map[string]any); value != nil && !isTable {
-			return fmt.Errorf("%s must be a table, such as {name = value}, not %s", name, tomlfile.Show(value))
-		}
+	if err := cmp.Or(checkTable("restart", step.Restart), checkTable("select", step.Select)); err != nil {
+		return err
 	}
 	for _, e := range step.Expect {
-		if err := needsBounds(nil, e.Event()); err != nil {
+		if err := checkExpect(nil, e.Event()); err != nil {
 			return err
 		}
 	}
@@ -198,15 +195,11 @@ func (step Step) validate() error {
 	return nil
 }
 
-func (s *Scenario) stepsSetting() Setting { return tomlfile.Field("steps", &s.Steps) }
-
-func (s *Scenario) writeSteps(out io.Writer) {
-	for _, step := range s.Steps {
-		fmt.Fprint(out, "\n[[steps]]\n")
-		for _, field := range tomlfile.Settings("", &step) {
-			if !field.IsZero() {
-				fmt.Fprintf(out, "%s = %s\n", field.Key, field.Text())
-			}
-		}
+func checkTable(name string, value any) error {
+	if _, isTable := value.(map[string]any); value != nil && !isTable {
+		return fmt.Errorf("%s must be a table, such as {name = value}, not %s", name, tomlfile.Show(value))
 	}
+	return nil
 }
+
+func (s *Scenario) stepsSetting() Setting { return tomlfile.Field("steps", &s.Steps) }

@@ -1,9 +1,7 @@
 package table
 
 import (
-	"bufio"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -66,63 +64,20 @@ func Field(cell any) string {
 		}
 		return strconv.FormatFloat(v, 'g', -1, 64)
 	case string:
-		if _, err := strconv.ParseFloat(v, 64); err != nil && strings.IndexAny(v, "=+-@") == 0 {
+		if isFormula(v) {
 			v = "'" + v
 		}
 		return Printable(v)
+	case int:
+		return strconv.Itoa(v)
 	}
 	return fmt.Sprint(cell)
 }
 
-// Object is a JSON object whose members keep their order. Its values are
-// cells, or anything else that encoding/json takes.
-type Object struct {
-	Keys   []string
-	Values []any
-}
-
-// Set appends a member.
-func (o *Object) Set(key string, value any) {
-	o.Keys, o.Values = append(o.Keys, key), append(o.Values, value)
-}
-
-// MarshalJSON implements json.Marshaler.
-func (o Object) MarshalJSON() ([]byte, error) {
-	out := []byte{'{'}
-	for i, value := range o.Values {
-		if missing(value) {
-			value = nil
-		}
-		member, err := json.Marshal(map[string]any{o.Keys[i]: value})
-		if err != nil {
-			return nil, err
-		}
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(out, member[1:len(member)-1]...)
+func isFormula(text string) bool {
+	if text == "" || !strings.Contains("=+-@", text[:1]) {
+		return false
 	}
-	return append(out, '}'), nil
-}
-
-// MarshalJSON gives the table as a list with an object for each row.
-func (t *Table) MarshalJSON() ([]byte, error) {
-	objects := make([]Object, len(t.Rows))
-	for i, row := range t.Rows {
-		objects[i] = Object{t.Columns, row}
-	}
-	return json.Marshal(objects)
-}
-
-// WriteJSON writes any value as indented JSON that is safe to print.
-func WriteJSON(w io.Writer, value any) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(w)
-	for line := range strings.SplitSeq(string(text), "\n") {
-		fmt.Fprintln(out, Escape(line))
-	}
-	return out.Flush()
+	_, err := strconv.ParseFloat(text, 64)
+	return err != nil
 }

@@ -3,84 +3,12 @@ package scenario
 import (
 	"bytes"
 	"fmt"
-	"path"
+	"peerscope/internal/tomlfile"
+	"peerscope/internal/version"
 	"reflect"
 	"slices"
 	"strings"
-
-	"peerscope/internal/tomlfile"
-	"peerscope/internal/version"
 )
-
-// FormatVersion is the scenario format that this release writes.
-const FormatVersion = 2
-
-// Parse reads a scenario file and validates it. Keys that the file
-// leaves out keep their defaults or, if it has a `base` key, the values of the
-// scenario that findBase returns for that name.
-func Parse(filename string, data []byte, findBase func(name string) (*Scenario, error)) (*Scenario, error) {
-	f, err := tomlfile.Parse(filename, data)
-	if err != nil {
-		return nil, err
-	}
-	format, err := formatOf(f)
-	if err != nil {
-		return nil, err
-	}
-	s := New()
-	base, hasBase := f.Root["base"]
-	if hasBase {
-		if s, err = findBase(fmt.Sprint(base)); err != nil {
-			return nil, f.Errorf("base", "base: %w", err)
-		}
-	}
-	if rivals, given := f.Root["rivals"]; given {
-		if err := s.readRivals(rivals); err != nil {
-			return nil, f.Place(err)
-		}
-	}
-	delete(f.Root, "rivals")
-	if savedBy, given := f.Root["version"]; given {
-		s.savedBy = fmt.Sprint(savedBy)
-	}
-	delete(f.Root, "version")
-	delete(f.Root, "format")
-	delete(f.Root, "base")
-	file := path.Base(strings.ReplaceAll(filename, `\`, "/"))
-	s.Name, s.About = strings.ToValidUTF8(strings.TrimSuffix(file, path.Ext(file)), "?"), ""
-	if err := s.assignFile(f.Root); err != nil {
-		return nil, f.Place(err)
-	}
-	if err := s.validateProtocols(); err != nil {
-		return nil, f.Place(err)
-	}
-	s.migrate(format, f.Root, hasBase)
-	if err := s.Validate(); err != nil {
-		return nil, f.Place(err)
-	}
-	return s, nil
-}
-
-// assignFile counts as the user's choice only what differs from the base, since
-// a saved run lists every key.
-func (s *Scenario) assignFile(root map[string]any) error {
-	inherited := s.Clone().AllSettings()
-	if err := tomlfile.AssignTable(s.assignable(), "", root); err != nil {
-		return err
-	}
-	if root["protocols"] != nil {
-		s.implied = nil
-	}
-	for i, setting := range s.AllSettings() {
-		if !reflect.DeepEqual(setting.Value(), inherited[i].Value()) {
-			s.choose(setting.Key)
-		}
-	}
-	if root["peers"] != nil {
-		s.choose("peers") // so that no file's size overrules it
-	}
-	return nil
-}
 
 // Heading begins every file that TOML writes.
 const Heading = "# A peerscope scenario."
@@ -107,6 +35,9 @@ func (s *Scenario) toml(settings []Setting, withRows bool) []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "%s Open it with `peerscope FILE` or `peerscope run FILE`.\nformat = %d\n", Heading, FormatVersion)
 	fmt.Fprintf(&out, "# The version that saved it. Another may give other results.\nversion = %q\n", version.String())
+	if s.memoryGB > 0 {
+		fmt.Fprintf(&out, "# The most memory that the run may expect to need.\nmemory_gb = %s\n", s.memorySetting().Text())
+	}
 	var tables []string
 	byTable := map[string][]Setting{}
 	for _, setting := range settings {
@@ -134,19 +65,37 @@ func (s *Scenario) toml(settings []Setting, withRows bool) []byte {
 		}
 	}
 	for _, e := range s.Events {
-		out.WriteString("\n[[events]]\n")
-		for _, field := range tomlfile.Settings("", &e) {
-			if !field.IsZero() || field.Key == "at" {
-				fmt.Fprintf(&out, "%s = %s\n", field.Key, field.Text())
-			}
-		}
+		writeListItem(&out, "events", &e)
 	}
 	s.writeRivals(&out, withRows)
-	s.writeSteps(&out)
+	for _, step := range s.Steps {
+		writeListItem(&out, "steps", &step)
+	}
 	if byTable["data"] != nil {
 		writeTable("data") // last, since it is long
 	}
 	return out.Bytes()
+}
+
+// writeListItem writes the next table of a [[list]], without the fields that are not set.
+func writeListItem(out *bytes.Buffer, list string, item any) {
+	fmt.Fprintf(out, "\n[[%s]]\n", list)
+	for _, field := range tomlfile.Settings("", item) {
+		if !field.IsZero() || field.Key == "at" {
+			writeSetting(out, field.Key, field, false)
+		}
+	}
+}
+
+// writeSetting writes a line of TOML. Without withRows, users' data is written as a checksum.
+func writeSetting(out *bytes.Buffer, name string, setting Setting, withRows bool) {
+	if data, isData := setting.Value().(tomlfile.Bulk); isData && withRows {
+		fmt.Fprintf(out, "%s = '''\n", name)
+		out.Write(data.AppendRows(out.AvailableBuffer()))
+		out.WriteString("'''\n")
+		return
+	}
+	fmt.Fprintf(out, "%s = %s\n", name, setting.Text())
 }
 
 func comment(s Setting) string {

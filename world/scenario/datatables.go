@@ -19,7 +19,7 @@ const (
 	MaxTypes = 65535
 	// MaxSeconds is the latest time in a trace or a log.
 	MaxSeconds = 1e10
-	// MaxCost is the dearest request of a log.
+	// MaxCost is the highest cost of a request in a log.
 	MaxCost = 1e15
 )
 
@@ -69,39 +69,6 @@ func (l PeerList) Peer(i int) (kind int, capacity float64) {
 // Types returns a number above every type in the list.
 func (l PeerList) Types() int { return l.types }
 
-// Capacities returns the least and the most capacity that a peer can have, and whether all are whole numbers.
-func (c *Config) Capacities() (least, most float64, whole bool) {
-	if l := c.Data.Population; l.Len() > 0 {
-		return l.least, l.most, l.whole
-	}
-	least, most = 1, float64(c.Population.MaxCapacity)
-	if c.Population.Capacity == "equal" {
-		least = most
-	}
-	return least, most, true
-}
-
-// Grades puts rates on a scale of 1 to 255, for what a protocol counts by capacity. It is the rate of grade 1.
-type Grades float64
-
-// Grades leaves whole capacities up to 255 as they are. The least has grade 1 if
-// it is a fraction, or as soon as the largest would not fit.
-func (c *Config) Grades() Grades {
-	least, most, _ := c.Capacities()
-	return Grades(min(least, max(1, most/math.MaxUint8)) / c.Data.Workload.MeanCost())
-}
-
-// Of returns the grade of a rate.
-func (g Grades) Of(rate float32) uint8 {
-	return uint8(min(max(math.Round(float64(rate)/float64(g)), 1), math.MaxUint8))
-}
-
-// MostRate returns the most requests that a peer serves in a cycle, at their mean cost.
-func (c *Config) MostRate() float64 {
-	_, most, _ := c.Capacities()
-	return most / c.Data.Workload.MeanCost()
-}
-
 // EdgeList holds the links of a fixed overlay.
 type EdgeList struct {
 	numbers
@@ -133,11 +100,11 @@ func (l EdgeList) Link(i int) (a, b int) { return int(l.row(i)[0]), int(l.row(i)
 // Peers returns a number above every peer that has a link.
 func (l EdgeList) Peers() int { return l.peers }
 
-// timed is a table whose rows begin with a time in seconds, in order.
-type timed struct{ numbers }
+// timedRows is a table whose rows begin with a time in seconds, in order.
+type timedRows struct{ numbers }
 
 // At returns the moment of a row, in a world whose cycles have a length. It is Never beyond the longest run.
-func (t timed) At(i int, cycleTime Duration) node.Time {
+func (t timedRows) At(i int, cycleTime Duration) node.Time {
 	cycles := t.row(i)[0] / cycleTime.Clock().Seconds()
 	if cycles > MaxCycles {
 		return node.Never
@@ -146,18 +113,18 @@ func (t timed) At(i int, cycleTime Duration) node.Time {
 }
 
 // rowsIn returns how many rows lie in the first cycles.
-func (t timed) rowsIn(cycles int, cycleTime Duration) int {
+func (t timedRows) rowsIn(cycles int, cycleTime Duration) int {
 	return sort.Search(t.Len(), func(i int) bool { return t.At(i, cycleTime).Cycle() > cycles })
 }
 
 // cycles returns how many cycles it takes to play all the rows.
-func (t timed) cycles(cycleTime Duration) float64 {
+func (t timedRows) cycles(cycleTime Duration) float64 {
 	return math.Floor(t.row(t.Len() - 1)[0]/cycleTime.Clock().Seconds()+1e-9) + 1
 }
 
 // ChurnTrace holds the moments at which peers go down and come up.
 type ChurnTrace struct {
-	timed
+	timedRows
 	peers int
 }
 
@@ -166,7 +133,7 @@ func NewChurnTrace(values []float64, width int) (ChurnTrace, error) {
 	if err := checkColumns(values, width, timeColumn, peerColumn, column{name: "state", most: 1, whole: true}); err != nil {
 		return ChurnTrace{}, err
 	}
-	t := ChurnTrace{timed: timed{newNumbers(values, width, fmt.Sprint(len(values)/width, " changes"))}}
+	t := ChurnTrace{timedRows: timedRows{newNumbers(values, width, fmt.Sprint(len(values)/width, " changes"))}}
 	for i := range t.Len() {
 		slot, _ := t.Change(i)
 		t.peers = max(t.peers, slot+1)
@@ -185,7 +152,7 @@ func (t ChurnTrace) Peers() int { return t.peers }
 
 // RequestLog holds the moments at which requests arrive and, optionally, their costs.
 type RequestLog struct {
-	timed
+	timedRows
 	meanCost float64 // 0 without costs
 }
 
@@ -195,14 +162,15 @@ func NewRequestLog(values []float64, width int) (RequestLog, error) {
 	if err := checkColumns(values, width, columns[:min(width, 2)]...); err != nil {
 		return RequestLog{}, err
 	}
-	l := RequestLog{timed: timed{newNumbers(values, width, fmt.Sprint(len(values)/width, " requests"))}}
+	l := RequestLog{timedRows: timedRows{newNumbers(values, width, fmt.Sprint(len(values)/width, " requests"))}}
 	if width == 1 {
 		return l, nil
 	}
 	for i := range l.Len() {
 		l.meanCost += l.row(i)[1]
 	}
-	if l.meanCost /= float64(l.Len()); !(l.meanCost > 0) {
+	l.meanCost /= float64(l.Len())
+	if l.meanCost == 0 {
 		return RequestLog{}, errors.New("every cost is 0")
 	}
 	return l, nil

@@ -9,32 +9,32 @@ import (
 // HistoryCycles is how many rows a watched world keeps.
 const HistoryCycles = 2000
 
-// maxMarks bounds the marks. Up to twice as many cycles, a summary's second
+// maxMidpoints bounds the midpoints. Up to twice as many cycles, a summary's second
 // half starts exactly in the middle; beyond, within 0.4% of the run's length.
-const maxMarks = 512
+const maxMidpoints = 512
 
 // Set is all the metrics of one world.
 type Set struct {
 	cycle         int      // the last one closed
 	source        string   // the protocol being built
-	catalogue     []Metric `clone:"share"`
+	metrics       []Metric `clone:"share"`
 	meters        []any
 	means         []*Mean
 	distributions []*Distribution
 
-	row     []float64 // of the last cycle
-	history []Row     `clone:"shallow"`
-	marks   []mark    `clone:"shallow"`
-	stride  int
+	row       []float64  // of the last cycle
+	history   []Row      `clone:"shallow"`
+	midpoints []midpoint `clone:"shallow"`
+	stride    int        // cycles between midpoints
 }
 
 // Building names the source of the metrics that are added next.
 func (s *Set) Building(source string) { s.source = source }
 
-// mark is the running totals after a cycle that may yet be the middle of the run.
-type mark struct {
+// midpoint is the running totals after a cycle that may yet be the middle of the run.
+type midpoint struct {
 	cycle      int
-	tallies    []tally
+	ratios     []ratio
 	histograms []Histogram
 }
 
@@ -60,7 +60,7 @@ func metricIndex(metrics []Metric, name string) int {
 }
 
 // Metrics lists what the world and its protocols measure. The caller must not change it.
-func (s *Set) Metrics() []Metric { return s.catalogue }
+func (s *Set) Metrics() []Metric { return s.metrics }
 
 // Keep adds the last row to the History.
 func (s *Set) Keep() {
@@ -72,7 +72,7 @@ func (s *Set) History() []Row { return s.history }
 
 // Last returns the values of the last cycle.
 func (s *Set) Last() Row {
-	return Row{s.cycle, s.catalogue, slices.Clone(s.row)}
+	return Row{s.cycle, s.metrics, slices.Clone(s.row)}
 }
 
 // Summary returns counts for the whole run so far, states at its end, and rates over its second half.
@@ -95,8 +95,8 @@ func (s *Set) Summary() Row {
 
 // SecondHalf returns a mean's value in the summary.
 func (s *Set) SecondHalf(m *Mean) float64 {
-	middle := s.marks[0].tallies[m.index]
-	mean := tally{m.run.sum - middle.sum, m.run.weight - middle.weight}.mean()
+	middle := s.midpoints[0].ratios[m.index]
+	mean := ratio{m.run.sum - middle.sum, m.run.weight - middle.weight}.mean()
 	// The last digits are the subtraction's rounding, which would put a perfect RTO above 1.
 	mean, _ = strconv.ParseFloat(strconv.FormatFloat(mean, 'g', 12, 64), 64)
 	return mean
@@ -111,7 +111,7 @@ func (s *Set) Close(cycle int) {
 	for _, meter := range s.meters {
 		s.row = append(s.row, closeMeter(meter, cycle))
 	}
-	s.updateMarks()
+	s.updateMidpoints()
 }
 
 // closeMeter returns a meter's value for the cycle, and readies it for the next.
@@ -122,7 +122,7 @@ func closeMeter(meter any, cycle int) float64 {
 		value = float64(m.total)
 	case *Mean:
 		value = m.cycle.mean()
-		m.run, m.cycle = tally{m.run.sum + m.cycle.sum, m.run.weight + m.cycle.weight}, tally{}
+		m.run, m.cycle = ratio{m.run.sum + m.cycle.sum, m.run.weight + m.cycle.weight}, ratio{}
 	case *Quantile:
 		value = m.of.last.Quantile(m.q)
 	case *Peak:
@@ -143,25 +143,25 @@ func (s *Set) ReadGauges() {
 // Recount puts a counter into the row again, after a late addition.
 func (s *Set) Recount(c *Counter) { s.row[slices.Index(s.meters, any(c))] = float64(c.total) }
 
-// updateMarks keeps marks[0] at the middle of the run, or just before it.
-func (s *Set) updateMarks() {
+// updateMidpoints keeps midpoints[0] at the middle of the run, or just before it.
+func (s *Set) updateMidpoints() {
 	s.stride = max(s.stride, 1)
 	if s.cycle%s.stride == 0 {
-		m := mark{s.cycle, make([]tally, len(s.means)), make([]Histogram, len(s.distributions))}
+		m := midpoint{s.cycle, make([]ratio, len(s.means)), make([]Histogram, len(s.distributions))}
 		for i, mean := range s.means {
-			m.tallies[i] = mean.run
+			m.ratios[i] = mean.run
 		}
 		for i, d := range s.distributions {
 			m.histograms[i] = d.run
 		}
-		s.marks = append(s.marks, m)
+		s.midpoints = append(s.midpoints, m)
 	}
-	for len(s.marks) > 1 && s.marks[1].cycle <= s.cycle/2 {
-		s.marks = s.marks[1:]
+	for len(s.midpoints) > 1 && s.midpoints[1].cycle <= s.cycle/2 {
+		s.midpoints = s.midpoints[1:]
 	}
-	if len(s.marks) > maxMarks+1 {
+	if len(s.midpoints) > maxMidpoints+1 {
 		s.stride *= 2
-		first := s.marks[0].cycle
-		s.marks = slices.DeleteFunc(s.marks, func(m mark) bool { return m.cycle != first && m.cycle%s.stride != 0 })
+		first := s.midpoints[0].cycle
+		s.midpoints = slices.DeleteFunc(s.midpoints, func(m midpoint) bool { return m.cycle != first && m.cycle%s.stride != 0 })
 	}
 }

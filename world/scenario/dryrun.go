@@ -11,21 +11,11 @@ import (
 	"peerscope/internal/tomlfile"
 )
 
-// rehearsal is a copy of a scenario's settings, on which events are tried.
-type rehearsal struct {
-	*Scenario
-	settings []Setting
-}
-
-func (s *Scenario) newRehearsal() rehearsal {
+// scratchCopy returns a copy of the settings alone, on which set events can be tried.
+func (s *Scenario) scratchCopy() *Scenario {
 	settings := *s
-	settings.Events, settings.Rivals, settings.Steps = nil, nil, nil
-	clone := settings.Clone()
-	return rehearsal{clone, clone.assignable()}
-}
-
-func (r rehearsal) setting(key string) (Setting, error) {
-	return tomlfile.Find(r.settings, strings.ToLower(strings.TrimSpace(key)))
+	settings.Events, settings.Rivals, settings.Steps, settings.Origins = nil, nil, nil, nil
+	return settings.Clone()
 }
 
 // eventOrder returns the events' indices in the order in which they happen.
@@ -47,14 +37,14 @@ func (s *Scenario) joiners(e Event) float64 {
 }
 
 func (s *Scenario) validateEvents() error {
-	if i, err := s.rehearseEvents(float64(s.Peers)); err != nil {
+	if i, err := s.tryEvents(float64(s.Peers)); err != nil {
 		return &SettingError{Path: tomlfile.Join("events", i), Cause: fmt.Errorf("event %d: %w", i+1, err)}
 	}
 	return nil
 }
 
-// CheckEvent puts an event in its standard form, or says why a scenario that
-// had it too would be refused. S holds the settings after the past events.
+// CheckEvent puts an event in its standard form, or says why adding it would
+// make the scenario invalid. The receiver holds the settings after the past events.
 func (s *Scenario) CheckEvent(e *Event, past, coming []Event) error {
 	mostPeers := float64(s.Peers)
 	for _, earlier := range past {
@@ -62,7 +52,7 @@ func (s *Scenario) CheckEvent(e *Event, past, coming []Event) error {
 	}
 	trial := *s
 	trial.Events = append(slices.Clone(coming), *e)
-	i, err := trial.rehearseEvents(mostPeers)
+	i, err := trial.tryEvents(mostPeers)
 	if err != nil && i < len(coming) {
 		return fmt.Errorf("that would break the event at cycle %d (%s): %w", coming[i].At, coming[i], err)
 	}
@@ -70,12 +60,12 @@ func (s *Scenario) CheckEvent(e *Event, past, coming []Event) error {
 	return err
 }
 
-// rehearseEvents tries the events in order, and returns the index of the first that fails.
-func (s *Scenario) rehearseEvents(mostPeers float64) (int, error) {
-	r := s.newRehearsal()
+// tryEvents tries the events in order, and returns the index of the first that fails.
+func (s *Scenario) tryEvents(mostPeers float64) (int, error) {
+	scratch := s.scratchCopy()
 	for _, i := range s.eventOrder() {
 		e := &s.Events[i]
-		if err := r.rehearse(e); err != nil {
+		if err := scratch.tryEvent(e); err != nil {
 			return i, err
 		}
 		mostPeers += s.joiners(*e)
@@ -83,7 +73,7 @@ func (s *Scenario) rehearseEvents(mostPeers float64) (int, error) {
 			return i, fmt.Errorf("the joins could bring more than %d peers", MaxPeers)
 		}
 		if e.Do == "join" || e.Do == "set" {
-			if err := r.checkCost(mostPeers); err != nil {
+			if err := scratch.checkCost(mostPeers); err != nil {
 				return i, err
 			}
 		}
@@ -96,20 +86,16 @@ func (s *Scenario) rehearseEvents(mostPeers float64) (int, error) {
 	return 0, nil
 }
 
-// rehearse checks an event and puts it in its standard form. A set event changes the settings.
-func (r rehearsal) rehearse(e *Event) error {
-	for _, field := range tomlfile.Settings("", e) {
-		if value := field.Value(); value != nil {
-			if err := field.Assign(value); err != nil {
-				return err
-			}
-		}
+// tryEvent checks an event and puts it in its standard form. A set event changes the settings.
+func (s *Scenario) tryEvent(e *Event) error {
+	if err := tomlfile.Recheck("", e); err != nil {
+		return err
 	}
 	e.Do = strings.ToLower(strings.TrimSpace(e.Do))
 	action, protocol, err := findAction(e.Do)
 	// A file holds no settings of a protocol that does not run, so they must not decide whether it opens.
-	if err == nil && action.Check != nil && (protocol == "" || r.Runs(protocol)) {
-		err = action.Check(r.Scenario, *e)
+	if err == nil && action.Check != nil && (protocol == "" || s.Runs(protocol)) {
+		err = action.Check(s, *e)
 	}
 	switch {
 	case err != nil:
@@ -119,7 +105,7 @@ func (r rehearsal) rehearse(e *Event) error {
 	case e.From != nil && e.Do != "drop" && e.Do != "hold":
 		return fmt.Errorf("%s takes no from; drop and hold do", e.Do)
 	case e.Do == "set":
-		return r.rehearseSet(e)
+		return s.trySet(e)
 	}
 	// Results carry the scenario as JSON, which has no NaN.
 	if _, err := json.Marshal(e.Value); err != nil {
@@ -128,8 +114,8 @@ func (r rehearsal) rehearse(e *Event) error {
 	return nil
 }
 
-func (r rehearsal) rehearseSet(e *Event) error {
-	setting, err := r.setting(e.Key)
+func (s *Scenario) trySet(e *Event) error {
+	setting, err := s.Setting(e.Key)
 	if err != nil {
 		return err
 	}
@@ -140,5 +126,5 @@ func (r rehearsal) rehearseSet(e *Event) error {
 		return err
 	}
 	e.Key, e.Value = setting.Key, setting.Value()
-	return r.validateTables()
+	return s.validateTables()
 }
