@@ -96,6 +96,9 @@ func (c *copier) detach(v reflect.Value) {
 }
 
 func (c *copier) copyOf(v reflect.Value) reflect.Value {
+	if !refers(v.Type()) {
+		return v
+	}
 	fresh := reflect.New(v.Type()).Elem()
 	fresh.Set(v)
 	c.detach(fresh)

@@ -206,7 +206,7 @@ func (s *Sheet) edgeHeading() (source, target, start int, headed bool) {
 	// Among names, a heading shows only by naming peers that no other row has.
 	for start = 0; start+2 < len(s.rows) && start < 2 && (start == 0 || filledWidth(top[0]) == 1); start++ {
 		mentioned := func(r row) bool {
-			return slices.ContainsFunc(r.cells[:min(len(r.cells), 2)], func(cell string) bool { return slices.Contains(top[start].cells, cell) })
+			return slices.ContainsFunc(r.cells[:min(len(r.cells), 2)], func(cell string) bool { return cell != "" && slices.Contains(top[start].cells, cell) })
 		}
 		if slices.ContainsFunc(s.rows[start+1:], mentioned) {
 			break

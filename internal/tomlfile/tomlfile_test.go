@@ -2,6 +2,7 @@ package tomlfile
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -102,4 +103,21 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("got %v, %v; want %v", got, err, want)
 		}
 	})
+}
+
+func TestRecheckTestsFieldsThatWereSetDirectly(t *testing.T) {
+	type order struct {
+		Size  string  `key:"size" oneof:"small large"`
+		Count int     `key:"count" range:"1..9"`
+		Tip   float64 `key:"tip"`
+	}
+	good := order{" Large", 9, 0.5}
+	if err := Recheck("order", &good); err != nil || good.Size != "large" {
+		t.Errorf("got %v, %v", good, err)
+	}
+	for key, bad := range map[string]order{"order.size": {"huge", 1, 0}, "order.count": {"small", 0, 0}, "order.tip": {"small", 1, math.Inf(1)}} {
+		if err := Recheck("order", &bad); err == nil || !strings.HasPrefix(err.Error(), key) {
+			t.Errorf("%v gave %v", bad, err)
+		}
+	}
 }

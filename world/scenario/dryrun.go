@@ -62,6 +62,9 @@ func (s *Scenario) CheckEvent(e *Event, past, coming []Event) error {
 
 // tryEvents tries the events in order, and returns the index of the first that fails.
 func (s *Scenario) tryEvents(mostPeers float64) (int, error) {
+	if len(s.Events) == 0 {
+		return 0, nil
+	}
 	scratch := s.scratchCopy()
 	for _, i := range s.eventOrder() {
 		e := &s.Events[i]
