@@ -11,12 +11,7 @@ func (b *Balancer) Check() {
 	if len(b.w.Live()) == 0 {
 		return
 	}
-	if sum := b.accounts; sum.load != b.weight || int(sum.objects) != b.objects.len() {
-		b.violate("the peers hold %d objects of weight %d, but there are %d of weight %d", sum.objects, sum.load, b.objects.len(), b.weight)
-	}
-	if sum := b.accounts; sum.arc != 0 || int(sum.servers) != b.servers.len() {
-		b.violate("the peers' %d ranges do not add up to the circle's %d", sum.servers, b.servers.len())
-	}
+	b.checkAccounts()
 	every := min(auditCycles, len(b.hosts))
 	for slot := b.w.Cycle() % every; slot < len(b.hosts); slot += every {
 		if p := b.w.PeerAt(slot); p != world.None {
@@ -27,15 +22,30 @@ func (b *Balancer) Check() {
 
 func (b *Balancer) violate(format string, args ...any) { b.w.Violate(name, format, args...) }
 
+func (b *Balancer) checkAccounts() {
+	load, arc, servers := int64(0), uint64(0), 0
+	for i := range b.hosts {
+		h := &b.hosts[i]
+		load, arc, servers = load+h.load, arc+h.arc, servers+int(h.servers)
+	}
+	if load != b.objects.weight {
+		b.violate("the peers hold a load of %d, but the objects weigh %d", load, b.objects.weight)
+	}
+	if arc != 0 || servers != b.circle.len() { // the whole circle is 2^64, which wraps to 0
+		b.violate("the peers' %d ranges do not add up to the circle's %d", servers, b.circle.len())
+	}
+}
+
 func (b *Balancer) auditHost(p world.Peer) {
 	var load int64
 	for _, i := range b.serversOf(p) {
-		if s := b.server(i); s.host != p {
-			b.violate("%v lists server %x, whose host is %v", p, b.id(i), s.host)
+		s := b.server(i)
+		if s.host != p {
+			b.violate("%v lists server %x, whose host is %v", p, s.id, s.host)
 			return
 		}
 		b.auditServer(i)
-		load += b.server(i).load
+		load += s.load
 	}
 	if load != b.host(p).load {
 		b.violate("%v counts a load of %d, but its servers have %d", p, b.host(p).load, load)
@@ -45,11 +55,11 @@ func (b *Balancer) auditHost(p world.Peer) {
 // auditServer demands that the next range starts where this one ends, which for
 // all servers together means that they cover the circle exactly once.
 func (b *Balancer) auditServer(i int32) {
-	s, id := b.server(i), b.id(i)
-	if next := b.server(b.servers.after(i)); next.from != id {
-		b.violate("a range ends at %x, but the next starts at %x", id, next.from)
+	s := b.server(i)
+	if from := b.circle.from(s.next); from != s.id {
+		b.violate("a range ends at %x, but the next starts at %x", s.id, from)
 	}
-	if objects, load := b.weigh(s.from, id); objects != s.objects || load != s.load {
-		b.violate("server %x has %d objects of weight %d, but its range holds %d of weight %d", id, s.objects, s.load, objects, load)
+	if load := b.objects.weigh(b.circle.from(i), s.id); load != s.load {
+		b.violate("server %x has a load of %d, but its range holds %d", s.id, s.load, load)
 	}
 }

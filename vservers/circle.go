@@ -1,157 +1,125 @@
 package vservers
 
 import (
-	"iter"
 	"math/bits"
 
 	"peerscope/chord"
+	"peerscope/internal/prefetch"
 	"peerscope/world"
 )
 
-// circle is an ordered set of points on the identifier circle, each with a
-// value. Identifiers are uniform, so their leading bits index a short sorted
-// chain and every operation takes constant time. A point keeps its index for
-// life.
-type circle[T any] struct {
-	points []point[T] // the first is unused, so that index 0 means none
-	chains []int32    // the first point of each equal arc of the circle
-	shift  uint8      // turns an identifier into its arc
-	free   []int32
-	warmed chord.ID // keeps the compiler from dropping warm's reads
+// server is a virtual server. It owns the range from its predecessor's
+// identifier, which it leaves out, to its own.
+type server struct {
+	id             chord.ID
+	load           int64
+	next, previous int32 // its neighbours on the circle
+	host           world.Peer
+	movedIn        int32 // the cycle of its last transfer, or 0
 }
 
-type point[T any] struct {
-	id    chord.ID
-	next  int32 // within the chain, or vacant
-	value T
+// circle holds one or more servers in the order of their identifiers. These are
+// uniform, so a key's leading bits lead to within a few servers of its owner, and
+// every operation takes constant time. A server keeps its number for life.
+type circle struct {
+	servers []server
+	free    []int32
+	// index has the owner of the first identifier of each sector. The sectors divide the circle equally.
+	index []int32
+	shift uint8 // turns an identifier into its sector
 }
 
-const (
-	none   = 0
-	vacant = -1
-)
-
-func newCircle[T any](expected int) circle[T] {
-	c := circle[T]{points: world.Table[point[T]](1 + expected + expected/16)[:1]}
-	c.rechain(expected)
+// newCircle takes different identifiers in ascending order. Their places become the servers' numbers.
+func newCircle(ids []chord.ID) circle {
+	n := len(ids)
+	c := circle{servers: world.Table[server](n + n/32)[:n]}
+	for i, id := range ids {
+		c.servers[i] = server{id: id, next: int32((i + 1) % n), previous: int32((i + n - 1) % n)}
+	}
+	c.reindex(0)
 	return c
 }
 
-func (c *circle[T]) len() int { return len(c.points) - 1 - len(c.free) }
+func (c *circle) len() int { return len(c.servers) - len(c.free) }
 
-// rechain resizes the index to one or two points a chain.
-func (c *circle[T]) rechain(points int) {
-	width := bits.Len(uint(points / 2))
-	c.chains, c.shift = world.Table[int32](1<<width), uint8(64-width)
-	for i := 1; i < len(c.points); i++ {
-		if c.points[i].next != vacant {
-			c.link(int32(i))
+// from returns the identifier after which a server's range starts.
+func (c *circle) from(i int32) chord.ID { return c.servers[c.servers[i].previous].id }
+
+// length is that of a server's range, in 2^-64 of the circle.
+func (c *circle) length(i int32) uint64 { return c.from(i).Distance(c.servers[i].id) }
+
+// successor returns the first server at or after a key.
+func (c *circle) successor(key chord.ID) int32 {
+	sector := key >> c.shift
+	start, first := sector<<c.shift, c.index[sector]
+	i := first
+	for start.Distance(c.servers[i].id) < start.Distance(key) {
+		i = c.servers[i].next
+		if i == first {
+			break
 		}
 	}
-}
-
-func (c *circle[T]) link(i int32) {
-	p := &c.points[i]
-	link := &c.chains[p.id>>c.shift]
-	for *link != none && c.points[*link].id < p.id {
-		link = &c.points[*link].next
-	}
-	p.next, *link = *link, i
-}
-
-// insert adds a point and returns its index. Pointers to points go stale.
-func (c *circle[T]) insert(id chord.ID, value T) int32 {
-	if c.len() > 4*len(c.chains) {
-		c.rechain(c.len())
-	}
-	i := int32(len(c.points))
-	if last := len(c.free) - 1; last >= 0 {
-		i, c.free = c.free[last], c.free[:last]
-	} else {
-		c.points = append(c.points, point[T]{})
-	}
-	c.points[i] = point[T]{id: id, value: value}
-	c.link(i)
 	return i
 }
 
-func (c *circle[T]) remove(i int32) {
-	p := &c.points[i]
-	link := &c.chains[p.id>>c.shift]
-	for *link != i {
-		link = &c.points[*link].next
+// prefetch asks for the memory that lookups of a few keys will read, so that their cache misses overlap.
+func (c *circle) prefetch(keys []chord.ID) {
+	var firsts [batchSize]uint64
+	keys = keys[:min(len(keys), batchSize)]
+	for k, key := range keys {
+		firsts[k] = uint64(c.index[key>>c.shift])
 	}
-	*link = p.next
-	*p = point[T]{next: vacant}
+	prefetch.Rows(c.servers, 1, 64, firsts[:len(keys)])
+}
+
+// insert adds a server at an unused identifier, and returns its number. Pointers to servers go stale.
+func (c *circle) insert(id chord.ID) int32 {
+	next := c.successor(id)
+	previous, i := c.servers[next].previous, int32(len(c.servers))
+	if last := len(c.free) - 1; last >= 0 {
+		i, c.free = c.free[last], c.free[:last]
+	} else {
+		c.servers = append(c.servers, server{})
+	}
+	c.servers[i] = server{id: id, next: next, previous: previous}
+	c.servers[previous].next, c.servers[next].previous = i, i
+	c.indexRange(i, i)
+	if c.len() > 4*len(c.index) {
+		c.reindex(i)
+	}
+	return i
+}
+
+// remove takes out a server that is not the only one.
+func (c *circle) remove(i int32) {
+	s := c.servers[i]
+	c.indexRange(i, s.next)
+	c.servers[s.previous].next, c.servers[s.next].previous = s.next, s.previous
 	c.free = append(c.free, i)
-	// Rechaining reads every point, so it waits until most chains are empty.
-	if c.len() < len(c.chains)/16 {
-		c.rechain(c.len())
+	if c.len() < len(c.index)/16 {
+		c.reindex(s.next)
 	}
 }
 
-// warm reads the first points that lookups of the keys will need. These reads
-// do not depend on each other, so a large circle's cache misses overlap.
-func (c *circle[T]) warm(keys []chord.ID) {
-	var sum chord.ID
-	for _, key := range keys {
-		arc := int(key >> c.shift)
-		first := &c.points[c.chains[arc]]
-		sum += c.points[first.next].id + c.points[c.chains[(arc+1)&(len(c.chains)-1)]].id
-	}
-	c.warmed = sum
-}
-
-// warmArcs is warm for a walk along the circle.
-func (c *circle[T]) warmArcs(first, last int) {
-	var sum chord.ID
-	for _, i := range c.chains[first:max(first, min(last+1, first+64))] {
-		sum += c.points[c.points[i].next].id
-	}
-	c.warmed = sum
-}
-
-// successor returns the first point at or after key, or none if there is no point.
-func (c *circle[T]) successor(key chord.ID) int32 {
-	arc := int(key >> c.shift)
-	i := c.chains[arc]
-	for i != none && c.points[i].id < key {
-		i = c.points[i].next
-	}
-	if i != none {
-		return i
-	}
-	return c.firstAfter(arc)
-}
-
-func (c *circle[T]) firstAfter(arc int) int32 {
-	for range c.chains {
-		arc = (arc + 1) & (len(c.chains) - 1)
-		if i := c.chains[arc]; i != none {
-			return i
+// indexRange gives an owner to the sectors that start in a server's range.
+func (c *circle) indexRange(i, owner int32) {
+	from, to := c.from(i), c.servers[i].id
+	start := from >> c.shift << c.shift
+	for range c.index {
+		start += 1 << c.shift
+		if !start.Within(from, to) {
+			return
 		}
+		c.index[start>>c.shift] = owner
 	}
-	return none
 }
 
-// after returns the next point clockwise, which is i itself if it is alone.
-func (c *circle[T]) after(i int32) int32 {
-	if next := c.points[i].next; next != none {
-		return next
-	}
-	return c.firstAfter(int(c.points[i].id >> c.shift))
-}
-
-// within visits the points of the arc (from, to] clockwise.
-func (c *circle[T]) within(from, to chord.ID) iter.Seq[*point[T]] {
-	return func(yield func(*point[T]) bool) {
-		c.warmArcs(int(from>>c.shift), int(to>>c.shift))
-		i := c.successor(from + 1)
-		for range c.len() {
-			if !c.points[i].id.Within(from, to) || !yield(&c.points[i]) {
-				return
-			}
-			i = c.after(i)
-		}
+// reindex makes a sector for every one or two servers. It goes round the circle from the given one.
+func (c *circle) reindex(i int32) {
+	width := bits.Len(uint(c.len() / 2))
+	c.index, c.shift = world.Table[int32](1<<width), uint8(64-width)
+	for range c.len() {
+		c.indexRange(i, i)
+		i = c.servers[i].next
 	}
 }

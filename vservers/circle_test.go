@@ -13,12 +13,13 @@ import (
 func TestCircleAgreesWithASortedSlice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := world.NewRand(rapid.Int64().Draw(t, "seed"), "circle")
-		c, sorted := newCircle[bool](rapid.IntRange(0, 100).Draw(t, "expected")), []chord.ID(nil)
+		sorted := []chord.ID{chord.ID(r.Uint64())}
+		c := newCircle(sorted)
 		for step := range 400 {
 			// The set grows and then empties, so that the index resizes both ways.
 			key := chord.ID(r.Uint64())
-			if len(sorted) == 0 || step < 170 && r.Chance(0.9) {
-				c.insert(key, true)
+			if len(sorted) == 1 || step < 170 && r.Chance(0.9) {
+				c.insert(key)
 				at, _ := slices.BinarySearch(sorted, key)
 				sorted = slices.Insert(sorted, at, key)
 			} else {
@@ -26,22 +27,11 @@ func TestCircleAgreesWithASortedSlice(t *testing.T) {
 				at := chord.Successor(sorted, key)
 				sorted = slices.Delete(sorted, at, at+1)
 			}
-			from, to := chord.ID(r.Uint64()), key
-			if step%5 == 0 {
-				from = to
-			}
-			var got, want []chord.ID
-			for p := range c.within(from, to) {
-				got = append(got, p.id)
-			}
-			first := chord.Successor(sorted, from+1)
-			for _, id := range slices.Concat(sorted[first:], sorted[:first]) {
-				if id.Within(from, to) {
-					want = append(want, id)
+			for _, key := range []chord.ID{key, key + 1, 0, chord.ID(r.Uint64())} {
+				i, at := c.successor(key), chord.Successor(sorted, key)
+				if c.len() != len(sorted) || c.servers[i].id != sorted[at] || c.from(i) != sorted[(at+len(sorted)-1)%len(sorted)] {
+					t.Fatalf("step %d: %x is in (%x, %x] among %x", step, key, c.from(i), c.servers[i].id, sorted)
 				}
-			}
-			if c.len() != len(sorted) || !slices.Equal(got, want) {
-				t.Fatalf("step %d: (%x, %x] holds %x, want %x", step, from, to, got, want)
 			}
 		}
 	})

@@ -50,19 +50,21 @@ type holding struct {
 type localView struct{ b *Balancer }
 
 // mine returns the server that holds a key, and reports a node that reaches for another's.
-func (v *localView) mine(h *node.Host, key chord.ID) int32 {
-	i := v.b.servers.successor(key)
-	if owner := v.b.server(i).host; owner != h.Self() {
-		h.Violate("%v uses a server of %v", h.Self(), owner)
+func (v *localView) mine(h *node.Host, key chord.ID) (int32, *server) {
+	i := v.b.circle.successor(key)
+	s := v.b.server(i)
+	if s.host != h.Self() {
+		h.Violate("%v uses a server of %v", h.Self(), s.host)
 	}
-	return i
+	return i, s
 }
 
 func (v *localView) account(h *node.Host) *host { return v.b.host(h.Self()) }
 
 func (v *localView) appendHoldings(h *node.Host, list []holding) []holding {
 	for _, i := range v.b.serversOf(h.Self()) {
-		list = append(list, holding{id: v.b.id(i), load: v.b.server(i).load})
+		s := v.b.server(i)
+		list = append(list, holding{id: s.id, load: s.load})
 	}
 	return list
 }
@@ -70,44 +72,43 @@ func (v *localView) appendHoldings(h *node.Host, list []holding) []holding {
 func (v *localView) owns(h *node.Host, key chord.ID) bool { return v.b.owner(key) == h.Self() }
 
 func (v *localView) front(h *node.Host, key chord.ID) int64 {
-	i := v.mine(h, key)
-	if v.b.id(i) == key {
-		return v.b.server(i).load
+	i, s := v.mine(h, key)
+	if s.id == key {
+		return s.load
 	}
-	_, load := v.b.weigh(v.b.server(i).from, key)
-	return load
+	return v.b.objects.weigh(v.b.circle.from(i), key)
 }
 
-func (v *localView) piece(h *node.Host, server chord.ID, want, room float64) (piece holding) {
-	for o := range v.b.objects.within(v.b.server(v.mine(h, server)).from, server) {
-		if float64(piece.load) >= want || float64(piece.load+int64(o.value)) > room {
-			break
-		}
-		piece.id, piece.load = o.id, piece.load+int64(o.value)
-	}
-	return piece
+func (v *localView) piece(h *node.Host, server chord.ID, want, room float64) holding {
+	i, _ := v.mine(h, server)
+	return v.b.objects.front(v.b.circle.from(i), server, want, room)
 }
 
-func (v *localView) split(h *node.Host, key chord.ID) { v.b.cut(key, v.b.server(v.mine(h, key)).host) }
+func (v *localView) split(h *node.Host, key chord.ID) {
+	if i, s := v.mine(h, key); s.id != key {
+		v.b.split(i, key)
+	}
+}
 
 func (v *localView) merge(h *node.Host, server chord.ID) {
-	b, i := v.b, v.mine(h, server)
-	if before := b.servers.successor(b.server(i).from); before != i && b.server(before).host == h.Self() {
-		b.dissolve(before)
+	i, s := v.mine(h, server)
+	if s.previous != i && v.b.server(s.previous).host == s.host {
+		v.b.mergeIntoNext(s.previous)
 	}
-	if after := b.servers.after(i); after != i && b.server(after).host == h.Self() {
-		b.dissolve(i)
+	if s.next != i && v.b.server(s.next).host == s.host {
+		v.b.mergeIntoNext(i)
 	}
 }
 
+// fingers draws each from a random server of the peer's, at a random power of two ahead.
 func (v *localView) fingers(h *node.Host, n int) []world.Peer {
 	b, r := v.b, h.Rand()
 	b.neighbours, b.keys = b.neighbours[:0], b.keys[:0]
-	own, distinct := b.serversOf(h.Self()), bits.Len(uint(b.servers.len()))
+	own, levels := b.serversOf(h.Self()), bits.Len(uint(b.circle.len()))
 	for len(b.keys) < n && len(own) > 0 {
-		b.keys = append(b.keys, b.id(own[r.IntN(len(own))])+1<<63>>r.IntN(distinct))
+		b.keys = append(b.keys, b.server(own[r.IntN(len(own))]).id+1<<63>>r.IntN(levels))
 	}
-	b.servers.warm(b.keys)
+	b.circle.prefetch(b.keys)
 	for _, key := range b.keys {
 		if finger := b.owner(key); finger != h.Self() && !slices.Contains(b.neighbours, finger) {
 			b.neighbours = append(b.neighbours, finger)
@@ -121,43 +122,43 @@ func (v *localView) roundTrip(h *node.Host, finger world.Peer) node.Time {
 }
 
 func (v *localView) predecessor(h *node.Host, server chord.ID) (world.Peer, chord.ID) {
-	id := v.b.server(v.mine(h, server)).from
-	return v.b.owner(id), id
+	_, s := v.mine(h, server)
+	previous := v.b.server(s.previous)
+	return previous.host, previous.id
 }
 
 func (v *localView) successor(h *node.Host, server chord.ID) world.Peer {
-	return v.b.server(v.b.servers.after(v.mine(h, server))).host
+	_, s := v.mine(h, server)
+	return v.b.server(s.next).host
 }
 
 // lookup follows Chord's fingers from the peer's nearest server, and adds up the
 // delays of the hops and of the owner's answer.
 func (v *localView) lookup(h *node.Host, key chord.ID) (owner world.Peer, wait node.Time) {
 	b, net := v.b, v.b.w.Network()
-	last := b.servers.successor(key)
-	if b.server(last).host == h.Self() {
+	last := b.server(b.circle.successor(key))
+	if last.host == h.Self() {
 		return h.Self(), 0
 	}
 	at := last
 	for _, i := range b.serversOf(h.Self()) {
-		if at == last || b.id(i).Distance(key) < b.id(at).Distance(key) {
-			at = i
+		if s := b.server(i); at == last || s.id.Distance(key) < at.id.Distance(key) {
+			at = s
 		}
 	}
 	for at != last {
-		next := b.servers.successor(b.id(at) + 1<<(bits.Len64(b.id(at).Distance(key))-1))
-		wait += net.Delay(name, b.server(at).host, b.server(next).host, h.Rand())
+		next := b.server(b.circle.successor(at.id + 1<<(bits.Len64(at.id.Distance(key))-1)))
+		wait += net.Delay(name, at.host, next.host, h.Rand())
 		at = next
 	}
-	owner = b.server(last).host
-	return owner, wait + net.Delay(name, owner, h.Self(), h.Rand())
+	return last.host, wait + net.Delay(name, last.host, h.Self(), h.Rand())
 }
 
 func (v *localView) takeOver(h *node.Host, from world.Peer, server chord.ID) bool {
-	b := v.b
-	t, i := b.transferFrom(from), b.servers.successor(server)
-	if t == nil || t.To != h.Self() || t.server != server || b.id(i) != server || b.server(i).host != from {
+	t, i := v.b.transferFrom(from), v.b.circle.successor(server)
+	if s := v.b.server(i); t == nil || t.To != h.Self() || t.server != server || s.id != server || s.host != from {
 		return false
 	}
-	b.complete(t, i, h.Now())
+	v.b.completeTransfer(t, i, h.Now())
 	return true
 }

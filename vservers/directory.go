@@ -30,15 +30,18 @@ func (d *directory) serversOf(e int) []holding {
 	return d.servers[d.entries[e].first:d.entries[e].last]
 }
 
-func (p *peer) keepDirectory(c *context, m *message) {
+func (p *peer) receiveAsDirectory(c *context, m *message) {
 	if p.directory == nil {
 		p.directory = &directory{}
 	}
 	switch d := p.directory; {
 	case m.kind == request:
 		d.suggest(c, &m.report)
-	case d.add(c, m) && m.kind == emergency:
-		d.spread(c, len(d.entries)-1)
+	case !d.has(c, &m.report):
+		d.add(c, m)
+		if m.kind == emergency {
+			d.spread(c, len(d.entries)-1)
+		}
 	}
 }
 
@@ -50,13 +53,18 @@ func appendListed(list []holding, c *context, entry int) []holding {
 	return list
 }
 
-// add files a report, unless it is a duplicate. Each key has its own moment in the period for matching.
-func (d *directory) add(c *context, m *message) bool {
-	for i := len(d.entries) - 1; i >= 0 && d.entries[i].at >= m.report.at-c.RoundTrip(); i-- {
-		if e := &d.entries[i]; e.peer == m.report.peer && e.at == m.report.at {
-			return false
+// has recognises a duplicate, which comes within a round trip.
+func (d *directory) has(c *context, r *report) bool {
+	for i := len(d.entries) - 1; i >= 0 && d.entries[i].at >= r.at-c.RoundTrip(); i-- {
+		if e := &d.entries[i]; e.peer == r.peer && e.at == r.at {
+			return true
 		}
 	}
+	return false
+}
+
+// add files a report. The first sets the timer for matching, at a moment of the period that depends on the key.
+func (d *directory) add(c *context, m *message) {
 	if len(d.entries) == 0 {
 		period := node.Time(c.Env.settings.Period) * node.Cycle
 		c.After(period-(c.Now()+node.Time(m.key>>2))%period, message{kind: matchDue})
@@ -64,7 +72,6 @@ func (d *directory) add(c *context, m *message) bool {
 	first := len(d.servers)
 	d.servers = appendListed(d.servers, c, len(d.entries))
 	d.entries = append(d.entries, entry{report: m.report, first: first, last: len(d.servers)})
-	return true
 }
 
 func (d *directory) matchAndForget(c *context) {
@@ -110,7 +117,7 @@ func (e *entry) takes(c *context, p world.Peer, load int64) bool {
 
 // tightest returns the entry that a load from p fills best, or -1.
 func (d *directory) tightest(c *context, p world.Peer, load int64) int {
-	best, least := -1, never
+	best, least := -1, unlimited
 	for i := range d.entries {
 		if room := c.Env.room(&d.entries[i].host); (best < 0 || room < least) && d.entries[i].takes(c, p, load) {
 			best, least = i, room
@@ -126,7 +133,7 @@ func (d *directory) shed(c *context, from int) []holding {
 	for e := from; e < len(d.entries); e++ {
 		servers, excess := d.serversOf(e), c.Env.excess(&d.entries[e].host)
 		for kept := len(servers); excess > 0 && kept > 1; kept-- {
-			i := choose(servers, excess, never)
+			i := choose(servers, excess, unlimited)
 			if i < 0 {
 				break
 			}

@@ -14,12 +14,12 @@ import (
 // probeDomain is steps 1 and 2 of section III-C. The domain is the neighbours
 // who can answer while the sender is probably still overloaded.
 func (p *peer) probeDomain(c *context) {
-	if p.search.purpose != idle || !p.wantsToSend(c) {
+	if p.search != nil || !p.wantsToSend(c) {
 		return
 	}
 	dht, beta := c.Env.dht, c.Env.settings.Beta
 	domain, fall := dht.fingers(&c.Host, c.Env.settings.Probes), fallOf(c, own(c))
-	tooFar := func(trip node.Time) bool { return beta > 0 && fall.Survival(seconds(c, trip)) < beta }
+	tooFar := func(trip node.Time) bool { return !fall.Outlasts(seconds(c, trip), beta) }
 	if tooFar(c.RoundTrip()) { // the longest, which spares most peers the other tests
 		domain = slices.DeleteFunc(domain, func(q world.Peer) bool { return tooFar(dht.roundTrip(&c.Host, q)) })
 	}
@@ -29,20 +29,19 @@ func (p *peer) probeDomain(c *context) {
 // tryReceivers is steps 3 and 4 of section III-C: the sender goes through the
 // underloaded peers until one accepts. It resumes after each refusal.
 func (p *peer) tryReceivers(c *context) {
-	r := &p.search
-	r.purpose = idle
+	r := p.search
 	for len(r.replies) > 0 && p.wantsToSend(c) {
-		receiver := r.replies[0]
+		p.shedTo(c, &r.replies[0], pushCycles)
 		r.replies = slices.Delete(r.replies, 0, 1)
-		if p.shedTo(c, &receiver, pushCycles) {
-			r.purpose = shedding
+		if p.out.stage == offering {
 			return
 		}
 	}
+	p.endSearch()
 }
 
-// shedTo is the paper's transfer_load, and reports whether it made an offer.
-func (p *peer) shedTo(c *context, receiver *report, pieceCycles float64) bool {
+// shedTo is the paper's transfer_load.
+func (p *peer) shedTo(c *context, receiver *response, pieceCycles float64) {
 	servers, excess, room := holdings(c), c.Env.excess(own(c)), c.Env.room(&receiver.host)
 	var s holding
 	if c.Env.settings.Split {
@@ -50,7 +49,9 @@ func (p *peer) shedTo(c *context, receiver *report, pieceCycles float64) bool {
 	} else if i := choose(servers, excess, room); i >= 0 {
 		s = servers[i]
 	}
-	return s.load > 0 && p.decide(c, shedding, receiver, s)
+	if s.load > 0 {
+		p.offerIfEdgeLasts(c, shedding, receiver, s)
+	}
 }
 
 // choose is transfer_load's choice among the servers that fit in the room: the
@@ -71,10 +72,8 @@ func choose(servers []holding, excess, room float64) int {
 	return best
 }
 
-// decide applies the beta-quantile rule of section III-B, and reports whether it
-// made an offer. The quantile exceeds the transfer time exactly when the survival
-// at that time exceeds beta, so no quantile is needed.
-func (p *peer) decide(c *context, why purpose, receiver *report, s holding) bool {
+// offerIfEdgeLasts is the beta-quantile rule (section III-B, definition 5).
+func (p *peer) offerIfEdgeLasts(c *context, why purpose, receiver *response, s holding) {
 	oneWay := receiver.oneWay
 	if oneWay == 0 {
 		oneWay = c.RoundTrip() / 2
@@ -88,14 +87,13 @@ func (p *peer) decide(c *context, why purpose, receiver *report, s holding) bool
 	if why == shedding { // a light peer that makes room has no overload to outlast
 		d.Beta = c.Env.settings.Beta
 	}
-	if d.Beta > 0 && d.Edge.Survival(d.Seconds) < d.Beta {
+	if !d.Edge.Outlasts(d.Seconds, d.Beta) {
 		d.Outcome = Held
 		c.Env.observer.decided(d)
-		return false
+		return
 	}
 	p.offer(c, why, receiver.peer, s)
 	p.out.decision = c.Env.observer.decided(d)
-	return true
 }
 
 // rates models a peer as an M/M/1 queue of average objects (section III-A), with its present rates per second.

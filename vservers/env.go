@@ -1,11 +1,15 @@
 package vservers
 
 import (
+	"math"
 	"peerscope/world/node"
 	"peerscope/world/scenario"
 )
 
 type context = node.Context[message, env]
+
+// unlimited is room for any load.
+var unlimited = math.Inf(1)
 
 // env is what the nodes have in common.
 type env struct {
@@ -19,9 +23,9 @@ type env struct {
 	perCapacity float64 // the weight that fills one unit of capacity
 	arrivals    float64 // objects per cycle on the whole circle
 
-	// These buffers mean nothing between calls.
-	held, pool []holding
-	words      []uint64
+	// Scratch space, for one rule at a time.
+	held, pool []holding `clone:"drop"`
+	words      []uint64  `clone:"drop"`
 }
 
 // level is the load at which a peer has a given utilization.

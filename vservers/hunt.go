@@ -45,12 +45,12 @@ func (b *Balancer) Recovered() error {
 		}
 	})
 	for self, p := range b.nodes.All {
-		offers := p.search.purpose == shedding && p.out.stage == offering
+		offers := p.isTryingReceivers() && p.out.stage == offering
 		switch {
 		case p.out.stage != resting && !timers[timer{self, p.out.serial}]:
 			return fmt.Errorf("%v waits for ever in its transfer to %v", self, p.out.to)
-		case p.search.purpose != idle && !offers && !timers[timer{self, p.search.serial}],
-			p.upkeep.purpose != idle && !timers[timer{self, p.upkeep.serial}]:
+		case p.search != nil && !offers && !timers[timer{self, p.search.serial}],
+			p.upkeep != nil && !timers[timer{self, p.upkeep.serial}]:
 			return fmt.Errorf("%v waits for ever for the answers to its probes", self)
 		}
 	}

@@ -17,9 +17,8 @@ type meters struct {
 	lmrTotal, serversPerPeer       *world.Gauge
 	transferCount, heldCount       *world.Counter
 
-	moved, churned int64   // load that the balancer and that churn moved since the last measurement
-	movedShare     float64 // of the resident load, since the start
-	accounts       host    // the sum of all hosts at the last measurement
+	moved, movedByChurn int64   // load, since the last measurement
+	movedShare          float64 // of the stored load, since the start
 }
 
 func newMeters(w *world.World) meters {
@@ -42,8 +41,8 @@ func newMeters(w *world.World) meters {
 // Measure implements world.Measurer.
 func (b *Balancer) Measure() {
 	b.reviewTransfers()
-	moved, churned, stored := float64(b.moved), float64(b.churned), float64(b.weight)
-	b.moved, b.churned = 0, 0
+	moved, churned, stored := float64(b.moved), float64(b.movedByChurn), float64(b.objects.weight)
+	b.moved, b.movedByChurn = 0, 0
 	b.lmr.AddRatio(moved*LMRWindow, stored)
 	b.dhtLMR.AddRatio(churned*LMRWindow, stored)
 	b.movedVsDHT.AddRatio(moved, churned)
@@ -51,43 +50,49 @@ func (b *Balancer) Measure() {
 	b.lmrTotal.Set(b.movedShare)
 	b.serversPerPeer.Set(world.Missing)
 	if peers := len(b.w.Live()); peers > 0 {
-		b.serversPerPeer.Set(float64(b.servers.len()) / float64(peers))
-		b.surveyHosts(peers)
+		b.serversPerPeer.Set(float64(b.circle.len()) / float64(peers))
+		b.measureUtilization(peers)
 	}
 }
 
-// surveyHosts measures the utilizations and sums the accounts in one pass.
-func (b *Balancer) surveyHosts(peers int) {
+// measureUtilization makes one pass over the peers, and sorts only the few fullest.
+func (b *Balancer) measureUtilization(peers int) {
 	rank := peers/1000 + 1 // of the 99.9th percentile, from the top
 	top, floor := b.highest[:0], -1.0
-	keepTop := func() {
-		slices.Sort(top)
-		top = append(top[:0], top[len(top)-rank:]...)
-		floor = top[0]
-	}
-	var sum host
-	var overloaded, overCapacity float64
+	overloaded, overCapacity := 0, 0
 	for i := range b.hosts {
 		h := &b.hosts[i]
-		sum.load, sum.arc = sum.load+h.load, sum.arc+h.arc
-		sum.servers, sum.objects = sum.servers+h.servers, sum.objects+h.objects
-		if h.capacity == 0 {
+		if h.peer == world.None {
 			continue
 		}
 		utilization := b.utilization(h)
 		overloaded += oneIf(utilization > b.upper(h))
 		overCapacity += oneIf(utilization > 1)
 		if utilization > floor {
-			if top = append(top, utilization); len(top) > 2*rank {
-				keepTop()
+			top = append(top, utilization)
+			if len(top) > 2*rank {
+				top = keepLargest(top, rank)
+				floor = top[0]
 			}
 		}
 	}
-	keepTop()
-	b.highest, b.accounts = top, sum
-	b.p999.Add(floor)
-	b.overloaded.Add(overloaded / float64(peers))
-	b.overCapacity.Add(overCapacity / float64(peers))
+	b.highest = keepLargest(top, rank)
+	b.p999.Add(b.highest[0])
+	b.overloaded.Add(float64(overloaded) / float64(peers))
+	b.overCapacity.Add(float64(overCapacity) / float64(peers))
+}
+
+// keepLargest leaves the n largest values, in ascending order.
+func keepLargest(values []float64, n int) []float64 {
+	slices.Sort(values)
+	return append(values[:0], values[len(values)-n:]...)
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // PeerValues implements world.PeerValuer.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"peerscope/chord"
-	"peerscope/world"
 	"peerscope/world/node"
 )
 
@@ -32,7 +31,7 @@ const (
 	alarm
 	joined
 	claimOver
-	found // a lookup has ended, and the message of kind then can go
+	found // a lookup has found the peer in the report, and the message of kind then can go
 	roundOver
 	matchDue
 	streamed
@@ -50,22 +49,17 @@ type message struct {
 	place      uint8  // of a probe in its round
 	serial     uint32 // ties an answer or a timer to what caused it
 	key        chord.ID
-	load       int64
-	amounts    amounts
-	report     report
+	// load is that of the server at key. A directory's reply to a probe has its number of reports here.
+	load    int64
+	amounts amounts
+	report  report
 }
 
 // report is what a peer said about itself. It is out of date when it is used.
 type report struct {
 	host
-	peer world.Peer
-	busy bool
 	at   node.Time
-	// oneWay is how long it took to come, or 0 if it came through a directory.
-	oneWay node.Time
-	// key and answer are what a probe asked about, and what it was told.
-	key    chord.ID
-	answer int64
+	busy bool
 }
 
 // Describe implements node.Describer. Loads are in average objects.
@@ -82,9 +76,9 @@ func (m *message) Describe(payload []uint64) (kind, detail string) {
 		detail = state
 		switch m.purpose {
 		case joining, foreseeing:
-			detail += fmt.Sprintf("; up to %s, %s", short(r.key), objects(r.answer))
+			detail += fmt.Sprintf("; up to %s, %s", short(m.key), objects(m.load))
 		case choosingDirectory:
-			detail = fmt.Sprint("reports: ", r.answer)
+			detail = fmt.Sprint("reports: ", m.load)
 		}
 	case suggestion:
 		detail = state
@@ -115,8 +109,7 @@ func short(id chord.ID) string  { return fmt.Sprintf("#%06x", uint64(id)>>40) }
 type purpose uint8
 
 const (
-	idle purpose = iota
-	shedding
+	shedding purpose = iota + 1
 	makingRoom
 	choosingDirectory
 	// The rest belong to our own rules.
@@ -128,8 +121,10 @@ const (
 )
 
 func (p purpose) String() string {
-	return [...]string{"idle", "to shed", "to make room", "to choose a directory", "to pull", "to join", "to foresee", "to guard", "to retire"}[p]
+	return [...]string{"", "to shed", "to make room", "to choose a directory", "to pull", "to join", "to foresee", "to guard", "to retire"}[p]
 }
+
+func (p purpose) isOurs() bool { return p >= pulling }
 
 // balances is true of the moves that the edge is about: from a heavy peer, or to a light one.
 func (p purpose) balances() bool { return p == shedding || p == makingRoom }

@@ -1,9 +1,14 @@
 package vservers
 
 import (
+	"iter"
 	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
 
 	"peerscope/chord"
+	"peerscope/world"
 )
 
 // An object's weight is both its load and the cost of moving it. Weights are
@@ -15,97 +20,162 @@ const (
 	meanWeight  = leastWeight * 2 * weightSpan / (weightSpan + 1)
 )
 
-func (b *Balancer) drawWeight() int32 {
-	tail := 1 - b.objectRand.Float64()*(1-1/(weightSpan*weightSpan))
-	return int32(leastWeight/math.Sqrt(tail) + 0.5)
+const (
+	offsetBits = 16
+	// mostPerSector is the mean number of objects in a sector at which the sectors are halved.
+	mostPerSector = 192
+)
+
+// objectSet holds the stored objects. There are hundreds for each peer, so an object
+// is only two bytes: its offset within one of the equal sectors of the circle. Its
+// weight is a hash of its identifier. Two objects may share an identifier.
+type objectSet struct {
+	// places has room for the same number of offsets in each sector. They are in no order.
+	places []uint16
+	counts []uint16 // by sector
+	room   int
+	shift  uint8 // turns an identifier into its sector
+	salt   uint64
+
+	count  int
+	weight int64
+
+	scratch []chord.ID `clone:"drop"`
 }
 
-// arrivalRate is the objects per cycle that keep the table at its size.
-func (b *Balancer) arrivalRate() float64 {
-	return b.settings.Objects * float64(len(b.w.Live())) / b.settings.Lifetime
+func newObjectSet(expected float64, salt uint64) objectSet {
+	s, width := objectSet{salt: salt}, bits.Len(uint(expected/mostPerSector))
+	mean := math.Ldexp(expected, -width)
+	s.resize(width, int(mean+6*math.Sqrt(mean))+8) // so that a sector seldom fills
+	return s
 }
 
-// placeFirstObjects starts the table in its steady state, a Poisson scatter. It
-// goes round the circle in order, which keeps a server's objects together in memory.
-func (b *Balancer) placeFirstObjects() {
-	expected := b.settings.Objects * float64(len(b.w.Live()))
-	b.objects = newCircle[int32](int(expected))
-	for turn := b.objectRand.Exp(1 / expected); turn < 1; turn += b.objectRand.Exp(1 / expected) {
-		if len(b.objects.points)%4096 == 0 && b.w.Interrupted() {
-			return
-		}
-		b.addObject(chord.ID(turn * (1 << 64)))
-	}
-}
-
-// turnOverObjects lets a cycle's objects expire and arrive. Lifetimes are
-// exponential, so every object is as likely to expire as any other.
-func (b *Balancer) turnOverObjects() {
-	if len(b.w.Live()) == 0 {
-		return
-	}
-	r := b.objectRand
-	for left := r.Poisson(float64(len(b.objects.points)-1) / b.settings.Lifetime); left > 0; left -= batch {
-		b.expire(min(left, batch))
-	}
-	for left := r.Poisson(b.arrivalRate()); left > 0; left -= batch {
-		b.arrive(min(left, batch))
-	}
-}
-
-// batch is how many objects are looked up together.
-const batch = 64
-
-// expire empties n random places of the pool, some of which may be vacant already.
-func (b *Balancer) expire(n int) {
-	var places [batch]int32
-	var ids [batch]chord.ID
-	for k := range n {
-		places[k] = int32(1 + b.objectRand.IntN(len(b.objects.points)-1))
-		ids[k] = b.objects.points[places[k]].id
-	}
-	b.objects.warm(ids[:n])
-	b.servers.warm(ids[:n])
-	for _, i := range places[:n] {
-		if o := b.objects.points[i]; o.next != vacant {
-			b.objects.remove(i)
-			b.account(o.id, -1, -int64(o.value))
+// resize makes 2^width sectors, with so much room in each.
+func (s *objectSet) resize(width, room int) {
+	old := *s
+	s.places, s.counts = world.Table[uint16](room<<width), make([]uint16, 1<<width)
+	s.room, s.shift = room, uint8(64-width)
+	for sector := range old.counts {
+		for _, offset := range old.offsets(sector) {
+			s.put(old.id(sector, offset))
 		}
 	}
 }
 
-func (b *Balancer) arrive(n int) {
-	var ids [batch]chord.ID
-	for k := range n {
-		ids[k] = chord.ID(b.objectRand.Uint64())
+func (s *objectSet) offsets(sector int) []uint16 { return s.places[sector*s.room:][:s.counts[sector]] }
+
+func (s *objectSet) id(sector int, offset uint16) chord.ID {
+	return (chord.ID(sector)<<offsetBits | chord.ID(offset)) << (s.shift - offsetBits)
+}
+
+func (s *objectSet) weightOf(id chord.ID) int64 {
+	uniform := float64(rand.NewPCG(s.salt, uint64(id)).Uint64()>>11) / (1 << 53)
+	return int64(leastWeight/math.Sqrt(1-uniform*(1-1/(weightSpan*weightSpan))) + 0.5)
+}
+
+// An object is one that has just come or gone. In the second case its weight is negative.
+type object struct {
+	id     chord.ID
+	weight int64
+}
+
+// add stores an object at the last identifier up to a key that an offset can name.
+func (s *objectSet) add(key chord.ID) object {
+	for int(s.counts[key>>s.shift]) == s.room {
+		s.grow()
 	}
-	b.objects.warm(ids[:n])
-	b.servers.warm(ids[:n])
-	for _, id := range ids[:n] {
-		b.addObject(id)
+	id := s.put(key)
+	weight := s.weightOf(id)
+	s.count, s.weight = s.count+1, s.weight+weight
+	return object{id, weight}
+}
+
+func (s *objectSet) put(key chord.ID) chord.ID {
+	sector, offset := int(key>>s.shift), uint16(key>>(s.shift-offsetBits))
+	s.places[sector*s.room+int(s.counts[sector])] = offset
+	s.counts[sector]++
+	return s.id(sector, offset)
+}
+
+func (s *objectSet) grow() {
+	width := 64 - int(s.shift)
+	if s.count > mostPerSector<<width {
+		s.resize(width+1, s.room)
+	} else {
+		s.resize(width, s.room+s.room/8)
 	}
 }
 
-func (b *Balancer) addObject(id chord.ID) {
-	weight := b.drawWeight()
-	b.objects.insert(id, weight)
-	b.account(id, 1, int64(weight))
-}
-
-// account tells an object's owner that it came or went.
-func (b *Balancer) account(id chord.ID, count int32, weight int64) {
-	b.weight += weight
-	s := b.server(b.servers.successor(id))
-	s.objects += count
-	s.load += weight
-	b.burden(s.host, count, weight)
-}
-
-// weigh counts the objects in the range (from, to].
-func (b *Balancer) weigh(from, to chord.ID) (count int32, load int64) {
-	for o := range b.objects.within(from, to) {
-		count++
-		load += int64(o.value)
+// removeAtRandom empties a random place, which may be empty already.
+func (s *objectSet) removeAtRandom(r *world.Rand) (gone object, found bool) {
+	sector, place := r.IntN(len(s.counts)), r.IntN(s.room)
+	offsets := s.offsets(sector)
+	if place >= len(offsets) {
+		return object{}, false
 	}
-	return count, load
+	id := s.id(sector, offsets[place])
+	offsets[place] = offsets[len(offsets)-1]
+	s.counts[sector]--
+	weight := s.weightOf(id)
+	s.count, s.weight = s.count-1, s.weight-weight
+	return object{id, -weight}, true
+}
+
+// within visits the objects in the range (from, to], clockwise, a sector at a time. Each list is in no order.
+func (s *objectSet) within(from, to chord.ID) iter.Seq[[]chord.ID] {
+	return func(yield func([]chord.ID) bool) {
+		for {
+			last := (from + 1) | (1<<s.shift - 1)
+			if to.Within(from, last) {
+				last = to
+			}
+			if !yield(s.inSector(from+1, last)) || last == to {
+				return
+			}
+			from = last
+		}
+	}
+}
+
+// inSector returns the objects from first to last, which lie in one sector. The list lasts until the next call.
+func (s *objectSet) inSector(first, last chord.ID) []chord.ID {
+	sector := int(first >> s.shift)
+	s.scratch = slices.Grow(s.scratch[:0], s.room)
+	start, unit, found, n := s.id(sector, 0), s.id(0, 1), s.scratch[:s.room], 0
+	for _, offset := range s.offsets(sector) {
+		id := start + chord.ID(offset)*unit
+		found[n] = id // stored either way, which spares a branch that cannot be predicted
+		if id-first <= last-first {
+			n++
+		}
+	}
+	return found[:n]
+}
+
+// weigh returns the load of the range (from, to].
+func (s *objectSet) weigh(from, to chord.ID) (load int64) {
+	for ids := range s.within(from, to) {
+		for _, id := range ids {
+			load += s.weightOf(id)
+		}
+	}
+	return load
+}
+
+// front returns the shortest front of the range (from, to] that has the wanted load, or the longest within the room.
+func (s *objectSet) front(from, to chord.ID, want, room float64) (front holding) {
+	var load int64
+	for ids := range s.within(from, to) {
+		slices.Sort(ids)
+		for i, id := range ids {
+			load += s.weightOf(id)
+			if float64(front.load) >= want || float64(load) > room {
+				return front
+			}
+			if i+1 == len(ids) || ids[i+1] != id { // no cut parts two objects with one identifier
+				front = holding{id: id, load: load}
+			}
+		}
+	}
+	return front
 }

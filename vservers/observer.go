@@ -50,52 +50,53 @@ func (b *Balancer) transferFrom(p world.Peer) *Transfer {
 }
 
 func (b *Balancer) started(h *node.Host, why purpose, to world.Peer, server chord.ID) {
-	load := b.server(b.servers.successor(server)).load
+	load := b.server(b.circle.successor(server)).load
 	b.transfers = append(b.transfers, Transfer{
 		From: h.Self(), To: to, Start: h.Now(), Due: h.Now() + b.streamTime(load), purpose: why, server: server, load: load,
 	})
 	b.sending[h.Self().Slot()] = int32(len(b.transfers))
 }
 
-func (b *Balancer) stopped(h *node.Host) { b.abandon(h.Self(), h.Now()) }
+func (b *Balancer) stopped(h *node.Host) { b.abandonTransfer(h.Self(), h.Now()) }
 
-// abandon counts a peer's transfer as wasted, if it has one that is not complete.
-func (b *Balancer) abandon(p world.Peer, now node.Time) {
+// abandonTransfer counts a peer's transfer as wasted, if it has one that is not complete.
+func (b *Balancer) abandonTransfer(p world.Peer, now node.Time) {
 	if t := b.transferFrom(p); t != nil {
 		t.Stale = true
-		b.finish(t, int64(float64(t.load)*t.Progress(now)))
+		b.countTransfer(t, int64(float64(t.load)*t.Progress(now)))
 	}
 }
 
 // thrashingPeriods is how soon a second move of a server counts as thrashing.
 const thrashingPeriods = 5
 
-func (b *Balancer) complete(t *Transfer, i int32, now node.Time) {
-	b.judge(t)
+func (b *Balancer) completeTransfer(t *Transfer, i int32, now node.Time) {
+	b.markIfStale(t)
 	s := b.server(i)
 	if t.purpose.balances() {
-		b.thrashing.Add(oneIf(s.movedIn > 0 && now.Cycle()-int(s.movedIn) <= thrashingPeriods*b.settings.Period))
+		again := s.movedIn > 0 && now.Cycle()-int(s.movedIn) <= thrashingPeriods*b.settings.Period
+		b.thrashing.Add(float64(oneIf(again)))
 		s.movedIn = int32(now.Cycle())
 	}
 	b.transferCount.Add(1)
-	b.rehost(i, t.To)
+	b.move(i, t.To)
 	b.auditServer(i)
-	b.finish(t, max(t.load, s.load)) // the range may have grown on the way
+	b.countTransfer(t, max(t.load, s.load)) // the range may have grown on the way
 }
 
-// finish counts the load that a transfer carried.
-func (b *Balancer) finish(t *Transfer, carried int64) {
+// countTransfer ends it, and counts the load that it carried.
+func (b *Balancer) countTransfer(t *Transfer, carried int64) {
 	t.ended, b.sending[t.From.Slot()] = true, 0
 	if t.purpose == joining {
-		b.churned += carried
+		b.movedByChurn += carried
 		return
 	}
 	b.moved += carried
-	b.bandwidthLost.AddRatio(oneIf(t.Stale)*float64(carried), float64(carried))
+	b.bandwidthLost.AddRatio(float64(int64(oneIf(t.Stale))*carried), float64(carried))
 }
 
-// judge marks a transfer whose edge has passed.
-func (b *Balancer) judge(t *Transfer) {
+// markIfStale looks whether a transfer's edge has passed.
+func (b *Balancer) markIfStale(t *Transfer) {
 	switch {
 	case !b.w.Alive(t.To):
 		t.Stale = true
@@ -105,22 +106,15 @@ func (b *Balancer) judge(t *Transfer) {
 	}
 }
 
-// reviewTransfers forgets those that have ended, and judges the rest.
+// reviewTransfers forgets those that have ended, and marks the stale among the rest.
 func (b *Balancer) reviewTransfers() {
 	flying := b.transfers[:0]
-	for _, t := range b.transfers {
-		if !t.ended {
-			b.judge(&t)
-			flying = append(flying, t)
+	for i := range b.transfers {
+		if t := &b.transfers[i]; !t.ended {
+			b.markIfStale(t)
+			flying = append(flying, *t)
 			b.sending[t.From.Slot()] = int32(len(flying))
 		}
 	}
 	b.transfers = flying
-}
-
-func oneIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
 }

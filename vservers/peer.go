@@ -3,27 +3,20 @@ package vservers
 import (
 	"peerscope/chord"
 	"peerscope/world"
-	"peerscope/world/node"
 )
 
 // peer is the node.
 type peer struct {
 	// woken and eager ask for the scheme's urgent rule, and for our own rules, ahead of the period.
-	woken, eager   bool
-	disagreed      bool  // with the last peer that it averaged with
-	rangesToJoin   int32 // that a steering newcomer may still claim
-	joinRounds     int32 // that it may still spend on them
-	serial         uint32
-	orders         []order
-	inheritance    int64  // for which it seeks a guard
-	averaging      uint32 // the serial of the exchange whose answer it awaits
-	averagingUntil node.Time
-	answered       exchange // the last one, so that a copy of its request is known
-	credit         amounts
+	woken, eager bool
+	serial       uint32
+	orders       []order
+	averaging    averaging
 
-	search, upkeep round // the scheme's, and that of our own rules
+	search, upkeep *round // the scheme's and that of our own rules, or nil
 	out            outgoing
 	in             incoming
+	steering       steering
 	directory      *directory // nil unless it has kept one
 }
 
@@ -34,7 +27,7 @@ func (p *peer) Start(*context) {}
 func (p *peer) Turn(c *context) {
 	period := uint32(c.Env.settings.Period)
 	due := (uint32(c.Now().Cycle())+uint32(c.Self().Slot()))%period == 0
-	if (due || p.disagreed) && c.Env.settings.Relative {
+	if (due || p.averaging.disagreed) && c.Env.settings.Relative {
 		p.startAveraging(c, due)
 	}
 	if !due && !p.woken && !p.eager && len(p.orders) == 0 {
@@ -59,15 +52,15 @@ func (p *peer) Receive(c *context, from world.Peer, m *message) {
 	case probe:
 		p.answerProbe(c, from, m)
 	case reply:
-		p.gather(c, m)
+		p.takeReply(c, m)
 	case roundOver:
-		p.endRoundIfOpen(c, m)
+		p.timeOutRound(c, m)
 	case found:
 		p.sendToOwner(c, m)
 	case suggestion:
-		p.considerSuggestion(c, from, m.report)
+		p.considerSuggestion(c, from, m)
 	case filing, request, emergency:
-		p.keepDirectory(c, m)
+		p.receiveAsDirectory(c, m)
 	case matchDue:
 		p.directory.matchAndForget(c)
 	case command:
@@ -102,7 +95,7 @@ func (p *peer) nextSerial() uint32 {
 func (p *peer) busy(c *context) bool { return p.out.stage != resting || c.Now() < p.in.until }
 
 func (p *peer) report(c *context) report {
-	return report{host: *own(c), peer: c.Self(), busy: p.busy(c), at: c.Now()}
+	return report{host: *own(c), busy: p.busy(c), at: c.Now()}
 }
 
 // wantsToSend has the first two tests of the paper's transfer_load. A peer that splits need not keep a whole server.
@@ -116,7 +109,8 @@ func (e *env) canReceive(r *report) bool { return !r.busy && e.deficit(&r.host) 
 // lookUp sends a message to a key's owner, once a lookup has found it.
 func lookUp(c *context, key chord.ID, m message) {
 	owner, wait := c.Env.dht.lookup(&c.Host, key)
-	m.kind, m.then, m.key, m.report.peer = found, m.kind, key, owner
+	m.then, m.kind = m.kind, found
+	m.key, m.report.peer = key, owner
 	c.After(wait, m)
 }
 
@@ -124,7 +118,7 @@ func (p *peer) sendToOwner(c *context, m *message) {
 	owner := m.report.peer
 	m.kind = m.then
 	if m.kind == probe {
-		p.sendProbe(c, owner, *m)
+		p.sendProbe(c, owner, m)
 	} else {
 		p.file(c, owner, m.kind, m.key)
 	}

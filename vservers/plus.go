@@ -13,10 +13,10 @@ import (
 
 // Amounts of load, in the cycles that their transfer takes.
 const (
-	marginCycles = 3  // shed beyond the overload
-	pushCycles   = 10 // the largest piece that an overloaded peer aims for
-	pullCycles   = 40 // the same, for a peer that asked
-	hungerCycles = 60 // the deficit from which a peer pulls
+	marginCycles   = 3  // shed beyond the overload
+	pushCycles     = 10 // the largest piece that an overloaded peer aims for
+	pullCycles     = 40 // the same, for a peer that asked
+	pullFromCycles = 60 // the deficit from which a peer pulls
 )
 
 // A whole server stands in for a piece if it is within these multiples of its size.
@@ -25,13 +25,13 @@ const leastFit, mostFit = 0.6, 1.5
 // followOwnRules starts the most pressing of our rules that applies.
 func (p *peer) followOwnRules(c *context, periodic bool) {
 	s := c.Env.settings
-	if !s.reshapes() && !s.Pull || p.upkeep.purpose != idle || p.busy(c) {
+	if !s.reshapes() && !s.Pull || p.upkeep != nil || p.busy(c) {
 		return
 	}
 	switch h := own(c); {
 	case s.Steer && p.isJoining(c):
 		p.sampleRanges(c)
-	case s.Pull && c.Env.deficit(h) > c.Env.carries(hungerCycles):
+	case s.Pull && c.Env.deficit(h) > c.Env.carries(pullFromCycles):
 		// Such a peer owns little of the circle, so senders seldom find it.
 		p.probePeers(c, pulling, 0, c.Env.dht.fingers(&c.Host, s.Probes)...)
 	case s.reshapes() && h.servers > c.Env.mostServers(h):
@@ -41,21 +41,21 @@ func (p *peer) followOwnRules(c *context, periodic bool) {
 	}
 }
 
-// settleIn follows the arrival of a server.
-func (p *peer) settleIn(c *context, m *message) {
+// afterTakeOver merges a server that has arrived with its neighbours, and lets our rules go on.
+func (p *peer) afterTakeOver(c *context, m *message) {
 	if c.Env.settings.reshapes() {
 		c.Env.dht.merge(&c.Host, m.key)
 	}
-	if m.purpose == joining && p.rangesToJoin > 0 {
-		p.rangesToJoin--
+	if m.purpose == joining && p.steering.rangesLeft > 0 {
+		p.steering.rangesLeft--
 	}
 	p.eager = true
 }
 
 // roomiestFirst favours the receiver that the same server disturbs least, which
 // leaves small peers the headroom that they need most.
-func (e *env) roomiestFirst(replies []report) {
-	slices.SortFunc(replies, func(x, y report) int { return cmp.Compare(e.deficit(&y.host), e.deficit(&x.host)) })
+func (e *env) roomiestFirst(replies []response) {
+	slices.SortFunc(replies, func(x, y response) int { return cmp.Compare(e.deficit(&y.host), e.deficit(&x.host)) })
 }
 
 func byLoad(x, y holding) int { return cmp.Compare(x.load, y.load) }
@@ -72,7 +72,7 @@ func pieceLoad(c *context, excess, cycles float64) float64 {
 func choosePiece(c *context, servers []holding, want, room float64) holding {
 	heaviest := slices.MaxFunc(servers, byLoad)
 	want = min(want, room, float64(heaviest.load))
-	nearest, least := -1, never
+	nearest, least := -1, unlimited
 	for i, s := range servers {
 		load := float64(s.load)
 		if off := math.Abs(load - want); load >= leastFit*want && load <= min(mostFit*want, room) && off < least {
@@ -89,15 +89,15 @@ func choosePiece(c *context, servers []holding, want, room float64) holding {
 func splitForDirectory(c *context) {
 	servers, excess := holdings(c), c.Env.excess(own(c))
 	want := excess + c.Env.carries(marginCycles)
-	if i := choose(servers, excess, never); i >= 0 && float64(servers[i].load) > mostFit*want {
-		if piece := c.Env.dht.piece(&c.Host, servers[i].id, want, never); piece.load < servers[i].load {
+	if i := choose(servers, excess, unlimited); i >= 0 && float64(servers[i].load) > mostFit*want {
+		if piece := c.Env.dht.piece(&c.Host, servers[i].id, want, unlimited); piece.load < servers[i].load {
 			c.Env.dht.split(&c.Host, piece.id)
 		}
 	}
 }
 
 // claimFromFullest asks the most overloaded neighbour for load.
-func (p *peer) claimFromFullest(c *context, neighbours []report) {
+func (p *peer) claimFromFullest(c *context, neighbours []response) {
 	fullest, most := world.None, c.Env.upper(own(c))
 	for i := range neighbours {
 		r := &neighbours[i]
@@ -111,10 +111,10 @@ func (p *peer) claimFromFullest(c *context, neighbours []report) {
 }
 
 func (p *peer) grantClaim(c *context, m *message) {
-	claimant := heard(c, m.report)
+	claimant := received(c, m)
 	switch {
 	case m.purpose == joining:
-		p.grantFirstRange(c, &claimant, m.key)
+		p.grantFirstRange(c, claimant.peer, m.key)
 	case p.wantsToSend(c):
 		p.shedTo(c, &claimant, pullCycles)
 	}
@@ -135,7 +135,7 @@ func (p *peer) retireLightest(c *context) {
 	}
 }
 
-func (p *peer) sendToHeir(c *context, replies []report) {
+func (p *peer) sendToHeir(c *context, replies []response) {
 	if len(replies) == 0 || replies[0].busy || p.busy(c) || !c.Env.dht.owns(&c.Host, replies[0].key) {
 		return
 	}

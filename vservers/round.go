@@ -1,6 +1,8 @@
 package vservers
 
 import (
+	"sync"
+
 	"peerscope/chord"
 	"peerscope/world"
 	"peerscope/world/node"
@@ -12,19 +14,40 @@ type round struct {
 	serial  uint32
 	// Each probe has a bit, which is set while its lookup runs, and until its reply comes.
 	unsent, awaited uint64
-	replies         []report // in order of arrival
+	replies         []response // in order of arrival
 }
 
-func (p *peer) roundFor(purpose purpose) *round {
-	if purpose < pulling {
-		return &p.search
+// spareRounds holds those that have ended. Few peers are in one at any time, so they keep none of their own.
+var spareRounds = sync.Pool{New: func() any { return new(round) }}
+
+// response is a report as the peer that got it keeps it.
+type response struct {
+	report
+	// oneWay is how long it took to come, or 0 if it came through a directory.
+	oneWay node.Time
+	// key and answer are what a probe asked about, and what it was told.
+	key    chord.ID
+	answer int64
+}
+
+// received notes the delay of a report that came straight from its peer.
+func received(c *context, m *message) response {
+	return response{m.report, max(c.Now()-c.Sent(), 1), m.key, m.load}
+}
+
+// roundFor returns the place of the peer's round for a purpose. It holds nil while there is none.
+func (p *peer) roundFor(purpose purpose) **round {
+	if purpose.isOurs() {
+		return &p.upkeep
 	}
-	return &p.upkeep
+	return &p.search
 }
 
+// openRound returns the probe to send.
 func (p *peer) openRound(purpose purpose, probes int) message {
-	r, all := p.roundFor(purpose), uint64(1)<<probes-1
+	r, all := spareRounds.Get().(*round), uint64(1)<<probes-1
 	*r = round{purpose: purpose, serial: p.nextSerial(), unsent: all, awaited: all, replies: r.replies[:0]}
+	*p.roundFor(purpose) = r
 	return message{kind: probe, purpose: purpose, serial: r.serial}
 }
 
@@ -36,7 +59,7 @@ func (p *peer) probePeers(c *context, purpose purpose, key chord.ID, peers ...wo
 	m := p.openRound(purpose, len(peers))
 	for i, to := range peers {
 		m.place, m.key = uint8(i), key
-		p.sendProbe(c, to, m)
+		p.sendProbe(c, to, &m)
 	}
 }
 
@@ -50,9 +73,9 @@ func (p *peer) probeOwners(c *context, purpose purpose, keys ...chord.ID) {
 }
 
 // sendProbe starts the round's timeout with its last probe.
-func (p *peer) sendProbe(c *context, to world.Peer, m message) {
-	r := p.roundFor(m.purpose)
-	c.Send(to, m)
+func (p *peer) sendProbe(c *context, to world.Peer, m *message) {
+	r := *p.roundFor(m.purpose)
+	c.Send(to, *m)
 	r.unsent &^= 1 << m.place
 	if r.unsent == 0 {
 		c.After(c.RoundTrip(), message{kind: roundOver, purpose: m.purpose, serial: m.serial})
@@ -61,52 +84,55 @@ func (p *peer) sendProbe(c *context, to world.Peer, m message) {
 
 func (p *peer) answerProbe(c *context, from world.Peer, m *message) {
 	m.kind, m.report = reply, p.report(c)
-	m.report.key = m.key
 	switch {
 	case m.purpose == choosingDirectory && p.directory != nil:
-		m.report.answer = int64(len(p.directory.entries))
+		m.load = int64(len(p.directory.entries))
 	case (m.purpose == joining || m.purpose == foreseeing) && c.Env.dht.owns(&c.Host, m.key):
-		m.report.answer = c.Env.dht.front(&c.Host, m.key)
+		m.load = c.Env.dht.front(&c.Host, m.key)
 	}
 	c.Send(from, *m)
 }
 
-func (p *peer) gather(c *context, m *message) {
-	r := p.roundFor(m.purpose)
-	if m.serial != r.serial || r.awaited&(1<<m.place) == 0 {
+// openRoundOf returns the round that still waits for a reply or a timer, or nil.
+func (p *peer) openRoundOf(m *message) *round {
+	if r := *p.roundFor(m.purpose); r != nil && r.serial == m.serial && r.awaited != 0 {
+		return r
+	}
+	return nil
+}
+
+func (p *peer) takeReply(c *context, m *message) {
+	r := p.openRoundOf(m)
+	if r == nil || r.awaited&(1<<m.place) == 0 {
 		return
 	}
 	r.awaited &^= 1 << m.place
 	if m.purpose != shedding || c.Env.canReceive(&m.report) {
-		r.replies = append(r.replies, heard(c, m.report))
+		r.replies = append(r.replies, received(c, m))
 	}
 	if r.awaited == 0 {
 		p.endRound(c, r)
 	}
 }
 
-// heard notes the delay of a report that came straight from its peer.
-func heard(c *context, r report) report {
-	r.oneWay = max(c.Now()-c.Sent(), node.Time(1))
-	return r
-}
-
-func (p *peer) endRoundIfOpen(c *context, m *message) {
-	if r := p.roundFor(m.purpose); m.serial == r.serial && r.awaited != 0 {
+func (p *peer) timeOutRound(c *context, m *message) {
+	if r := p.openRoundOf(m); r != nil {
 		r.awaited = 0
 		p.endRound(c, r)
 	}
 }
 
+// endRound acts on the replies. A sender keeps its round while it goes through them.
 func (p *peer) endRound(c *context, r *round) {
-	purpose := r.purpose
-	r.purpose = idle
-	switch purpose {
-	case shedding:
+	if r.purpose == shedding {
 		if c.Env.scheme.prefer != nil {
 			c.Env.scheme.prefer(c.Env, r.replies)
 		}
 		p.tryReceivers(c)
+		return
+	}
+	*p.roundFor(r.purpose) = nil
+	switch r.purpose {
 	case choosingDirectory:
 		p.fileWithEmptier(c, r.replies)
 	case pulling:
@@ -120,4 +146,13 @@ func (p *peer) endRound(c *context, r *round) {
 	case retiring:
 		p.sendToHeir(c, r.replies)
 	}
+	spareRounds.Put(r)
+}
+
+// isTryingReceivers is true from the end of a sender's round until a receiver accepts, or none is left.
+func (p *peer) isTryingReceivers() bool { return p.search != nil && p.search.awaited == 0 }
+
+func (p *peer) endSearch() {
+	spareRounds.Put(p.search)
+	p.search = nil
 }

@@ -13,7 +13,7 @@ type Scheme struct {
 	// alarm, if set, gives the utilization whose crossing wakes a peer.
 	alarm func(*env, *host) float64
 	// prefer, if set, reorders a sender's replies, which come nearest first.
-	prefer func(*env, []report)
+	prefer func(*env, []response)
 	// match, if set, is what a directory does once a period.
 	match func(*directory, *context)
 }

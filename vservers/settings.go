@@ -52,7 +52,7 @@ func (s *Settings) Cost(c *scenario.Config) scenario.Cost {
 		servers *= 2
 	}
 	each := scenario.Cost{
-		Bytes:       900 + 20*s.Objects + 60*servers,
+		Bytes:       300 + 3.3*s.Objects + 46*servers,
 		Nanoseconds: 30 + 300*s.Objects/s.Lifetime + 50*s.Objects/auditCycles,
 	}
 	rounds := float64(c.Peers) * min(1/max(1, 2*c.Flight(name)), max(1/float64(s.Period), s.Bandwidth*servers/s.Objects/2))

@@ -8,6 +8,8 @@ import (
 	"peerscope/world/node"
 )
 
+// This file is our rule that steers joins and departures, so that they overload nobody.
+
 const (
 	joinProbes  = 8    // identifiers among which a newcomer chooses each range
 	joinTries   = 3    // rounds that it may spend for each range
@@ -15,14 +17,19 @@ const (
 	guardGain   = 0.33 // the most that a guard may overflow, as a share of the asker's overflow
 )
 
+type steering struct {
+	rangesLeft, roundsLeft int32 // that a newcomer may still claim, and spend on that
+	inheritance            int64 // for which the peer seeks a guard
+}
+
 // beginJoining allows a strong newcomer more ranges, so that it ends as full as the others.
 func (p *peer) beginJoining(c *context) {
 	servers := c.Env.mostServers(own(c)) - int32(c.Env.settings.Servers)
-	p.rangesToJoin, p.joinRounds, p.eager = servers, joinTries*servers, true
+	p.steering.rangesLeft, p.steering.roundsLeft, p.eager = servers, joinTries*servers, true
 }
 
 func (p *peer) isJoining(c *context) bool {
-	return p.rangesToJoin > 0 && p.joinRounds > 0 && c.Env.deficit(own(c)) > 0
+	return p.steering.rangesLeft > 0 && p.steering.roundsLeft > 0 && c.Env.deficit(own(c)) > 0
 }
 
 // sampleRanges has a newcomer ask the owners of random identifiers what a server there would hold.
@@ -31,12 +38,12 @@ func (p *peer) sampleRanges(c *context) {
 	for i := range keys {
 		keys[i] = chord.ID(c.Rand().Uint64())
 	}
-	p.joinRounds--
+	p.steering.roundsLeft--
 	p.probeOwners(c, joining, keys[:]...)
 }
 
 // claimFirstRange takes, of the ranges that leave the newcomer underloaded, the one with the fullest owner.
-func (p *peer) claimFirstRange(c *context, owners []report) {
+func (p *peer) claimFirstRange(c *context, owners []response) {
 	best, fullest, deficit := -1, 0.0, c.Env.deficit(own(c))
 	for i := range owners {
 		r := &owners[i]
@@ -53,9 +60,9 @@ func (p *peer) claimFirstRange(c *context, owners []report) {
 	c.After(c.RoundTrip(), message{kind: claimOver})
 }
 
-func (p *peer) grantFirstRange(c *context, newcomer *report, key chord.ID) {
+func (p *peer) grantFirstRange(c *context, newcomer world.Peer, key chord.ID) {
 	if !p.busy(c) && c.Env.dht.owns(&c.Host, key) {
-		p.offer(c, joining, newcomer.peer, holding{id: key, load: c.Env.dht.front(&c.Host, key)})
+		p.offer(c, joining, newcomer, holding{id: key, load: c.Env.dht.front(&c.Host, key)})
 	}
 }
 
@@ -78,24 +85,24 @@ func (e *env) overflow(h *host, inheritance int64) float64 {
 }
 
 // seekGuard looks for a stronger heir, if the inheritance is more than the peer could bear.
-func (p *peer) seekGuard(c *context, replies []report) {
+func (p *peer) seekGuard(c *context, replies []response) {
 	if len(replies) == 0 || replies[0].answer == 0 || c.Env.overflow(own(c), replies[0].answer) <= 0 {
 		return
 	}
 	before := replies[0]
-	p.inheritance = before.answer
+	p.steering.inheritance = before.answer
 	others := slices.DeleteFunc(c.Env.dht.fingers(&c.Host, guardProbes), func(q world.Peer) bool { return q == before.peer })
 	p.probePeers(c, guarding, before.key+1, others...)
 }
 
 // postGuard sends the strongest finger an empty server from the very front of the
 // range, which makes that finger the heir.
-func (p *peer) postGuard(c *context, fingers []report) {
+func (p *peer) postGuard(c *context, fingers []response) {
 	e := c.Env
-	best, least := -1, guardGain*e.overflow(own(c), p.inheritance)
+	best, least := -1, guardGain*e.overflow(own(c), p.steering.inheritance)
 	for i := range fingers {
 		r := &fingers[i]
-		if overflow := e.overflow(&r.host, p.inheritance); !r.busy && r.servers < e.mostServers(&r.host) && overflow < least {
+		if overflow := e.overflow(&r.host, p.steering.inheritance); !r.busy && r.servers < e.mostServers(&r.host) && overflow < least {
 			best, least = i, overflow
 		}
 	}

@@ -59,21 +59,24 @@ func (p *peer) ask(c *context, kind kind, load int64) {
 }
 
 func (p *peer) answerOffer(c *context, from world.Peer, m *message) {
-	repeated := p.in.from == from && p.in.server == m.key
+	repeated := p.in.from == from && p.in.server == m.key && p.out.stage == resting
 	m.kind = refuse
-	if (!p.busy(c) || repeated && p.out.stage == resting) && !c.Env.dht.owns(&c.Host, m.key) {
-		m.kind, p.in = accept, incoming{from, m.key, c.Now() + patience(c)}
+	if (!p.busy(c) || repeated) && !c.Env.dht.owns(&c.Host, m.key) {
+		m.kind, p.in = accept, incoming{from, m.key, c.Now() + receiverTimeout(c)}
 	}
 	c.Send(from, *m)
 }
 
-func patience(c *context) node.Time { return stretchCycles*node.Cycle + (attempts+1)*c.RoundTrip() }
+// receiverTimeout is the longest that the next stretch can take to arrive.
+func receiverTimeout(c *context) node.Time {
+	return stretchCycles*node.Cycle + (attempts+1)*c.RoundTrip()
+}
 
 // advanceTransfer gives the sender an answer or a timer. Each stage has its own serial.
 func (p *peer) advanceTransfer(c *context, m *message) {
 	o := &p.out
 	switch {
-	case o.stage == resting || m.serial != o.serial:
+	case o.stage == resting || m.serial != o.serial: // it is out of date
 	case o.stage == offering:
 		p.hearAnswer(c, m.kind)
 	case m.kind == refuse, m.kind == ack && o.last, !c.Env.dht.owns(&c.Host, o.server):
@@ -84,7 +87,7 @@ func (p *peer) advanceTransfer(c *context, m *message) {
 		// What the range gained on the way must be sent too.
 		o.stage, o.attempts, o.last = confirming, 0, o.sent >= c.Env.dht.front(&c.Host, o.server)
 		p.confirm(c)
-	default:
+	default: // no answer came
 		p.confirm(c)
 	}
 }
@@ -96,16 +99,15 @@ func (p *peer) hearAnswer(c *context, answer kind) {
 	if answer != refuse { // an order waits for a busy receiver
 		p.dropOrder(o.server)
 	}
-	searching := p.search.purpose == shedding && p.search.awaited == 0
 	if !accepted {
 		o.stage = resting
-		if searching {
+		if p.isTryingReceivers() {
 			p.tryReceivers(c)
 		}
 		return
 	}
-	if searching {
-		p.search.purpose = idle
+	if p.isTryingReceivers() {
+		p.endSearch()
 	}
 	dht.split(&c.Host, o.server)
 	o.until = c.Now()
@@ -144,12 +146,13 @@ func (p *peer) endTransfer(c *context) {
 func (p *peer) takeData(c *context, from world.Peer, m *message) {
 	dht, answer := c.Env.dht, ack
 	expected := p.in.from == from && p.in.server == m.key && c.Now() < p.in.until
+	tookOver := expected && m.kind == handOver && dht.takeOver(&c.Host, from, m.key)
 	switch {
 	case expected && m.kind == data:
-		p.in.until = c.Now() + patience(c)
-	case expected && dht.takeOver(&c.Host, from, m.key):
+		p.in.until = c.Now() + receiverTimeout(c)
+	case tookOver:
 		p.in, p.woken = incoming{}, true
-		p.settleIn(c, m)
+		p.afterTakeOver(c, m)
 	case m.kind == data || !dht.owns(&c.Host, m.key):
 		answer = refuse
 	}

@@ -13,9 +13,6 @@
 package vservers
 
 import (
-	"math"
-	"slices"
-
 	"peerscope/chord"
 	"peerscope/world"
 	"peerscope/world/node"
@@ -35,11 +32,10 @@ type Balancer struct {
 	// Objects and identifiers have their own streams, so that all schemes meet the same ones.
 	objectRand, idRand *world.Rand
 
-	objects circle[int32] // the value is the weight
-	servers circle[server]
+	objects objectSet
+	circle  circle
 	hosts   []host    // by slot
 	hosted  [][]int32 // each peer's servers, by slot
-	weight  int64     // of all objects
 
 	alarmed []world.Peer // they hear of it at the start of the next cycle
 
@@ -48,10 +44,10 @@ type Balancer struct {
 	log       decisionLog
 	meters
 
-	// These buffers mean nothing between calls.
-	neighbours []world.Peer
-	keys       []chord.ID
-	highest    []float64
+	// Scratch space.
+	neighbours []world.Peer `clone:"drop"`
+	keys       []chord.ID   `clone:"drop"`
+	highest    []float64    `clone:"drop"`
 }
 
 func newBalancer(w *world.World, s *Settings) *Balancer {
@@ -64,8 +60,7 @@ func newBalancer(w *world.World, s *Settings) *Balancer {
 		settings: s, dht: &localView{b}, observer: b, grades: w.Config().Grades(),
 		directories: (len(w.Live()) + peersPerDirectory - 1) / peersPerDirectory,
 	}
-	b.placeFirstServers()
-	b.placeFirstObjects()
+	b.setUp()
 	b.rescale()
 	traffic := w.Traffic("vs_msgs", "Messages per peer per cycle that balance virtual servers.")
 	b.nodes = node.Add[peer, message](w.Network(), b.env, traffic)
@@ -88,27 +83,6 @@ func (b *Balancer) Step() {
 func (b *Balancer) rescale() {
 	b.arrivals = b.arrivalRate()
 	if capacity := b.w.TotalRate(); capacity > 0 {
-		b.perCapacity = float64(max(b.weight, 1)) / (b.w.Requests().Load() * capacity)
+		b.perCapacity = float64(max(b.objects.weight, 1)) / (b.w.Requests().Load() * capacity)
 	}
 }
-
-// Utilization is a live peer's load over its capacity.
-func (b *Balancer) Utilization(p world.Peer) float64 { return b.utilization(b.host(p)) }
-
-// Thresholds returns the utilizations below which a peer is underloaded and above
-// which it is overloaded. If they follow the load, peers' own differ a little from these.
-func (b *Balancer) Thresholds() (lower, upper float64) {
-	informed := &host{mean: float32(b.w.Requests().Load())}
-	return b.lower(informed), b.upper(informed)
-}
-
-// Settings returns the settings in force.
-func (b *Balancer) Settings() Settings { return *b.settings }
-
-// Scheme returns the scheme in force.
-func (b *Balancer) Scheme() Scheme { return *schemeNamed(b.settings.Scheme) }
-
-// Schemes lists the schemes.
-func Schemes() []Scheme { return slices.Clone(schemes) }
-
-var never = math.Inf(1)

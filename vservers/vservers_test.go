@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"peerscope/chord"
 	"peerscope/lab/stats"
 	"peerscope/world"
 	"peerscope/world/node"
@@ -89,7 +90,7 @@ func TestEdgeRuleDecidesByTheQuantile(t *testing.T) {
 			if tooSlow := beta > 0 && d.Edge.Quantile(beta) < d.Seconds; tooSlow != (d.Outcome == Held) {
 				t.Fatalf("%+v has the quantile %g", d, d.Edge.Quantile(beta))
 			}
-			held += int(oneIf(d.Outcome == Held))
+			held += oneIf(d.Outcome == Held)
 		}
 		if (held > 0) != (beta > 0) {
 			t.Errorf("beta %g held %d", beta, held)
@@ -124,18 +125,18 @@ func TestSchemesMeetTheSameObjects(t *testing.T) {
 	w2, b2 := start(t, append(plus, "churn.rate=0.02")...)
 	worldtest.Step(t, w1, 100)
 	worldtest.Step(t, w2, 100)
-	if b1.weight != b2.weight || *b1.idRand != *b2.idRand {
-		t.Errorf("the tables differ: weights %d and %d", b1.weight, b2.weight)
+	if b1.objects.weight != b2.objects.weight || *b1.idRand != *b2.idRand {
+		t.Errorf("the tables differ: weights %d and %d", b1.objects.weight, b2.objects.weight)
 	}
 }
 
 func TestWeightsHaveTheStatedMean(t *testing.T) {
-	_, b := start(t, "peers=1")
 	const n = 500_000
-	var sum float64
+	objects, r := newObjectSet(n, 1), world.NewRand(1, "keys")
 	for range n {
-		sum += float64(b.drawWeight())
+		objects.add(chord.ID(r.Uint64()))
 	}
+	sum := float64(objects.weight)
 	if math.Abs(sum/n/meanWeight-1) > 0.005 {
 		t.Errorf("mean %g, want %g", sum/n, meanWeight)
 	}
@@ -183,7 +184,7 @@ func TestBalancingSurvivesABadNetworkAndNobodyStaysBusy(t *testing.T) {
 		}
 		worldtest.Step(t, w, 300)
 		for p, n := range b.nodes.All {
-			if n.out.stage != resting || n.in.until > w.Network().Now() || n.search.purpose != idle || n.upkeep.purpose != idle || len(n.orders) > 0 {
+			if n.out.stage != resting || n.in.until > w.Network().Now() || n.search != nil || n.upkeep != nil || len(n.orders) > 0 {
 				t.Errorf("%s: %v is left as %+v", s.Name, p, *n)
 			}
 		}
@@ -263,19 +264,15 @@ func TestChooseFollowsThePaper(t *testing.T) {
 
 func TestCheckerCatchesBrokenRules(t *testing.T) {
 	for want, breakIt := range map[string]func(b *Balancer, p, q world.Peer){
-		"the peers hold": func(b *Balancer, p, q world.Peer) { // a transfer that copies
+		"the peers hold": func(b *Balancer, p, q world.Peer) { b.addLoad(q, b.host(p).load) }, // a transfer that copies
+		"do not add up":  func(b *Balancer, p, _ world.Peer) { b.host(p).arc++ },
+		"the next starts at": func(b *Balancer, p, _ world.Peer) { // a range that overlaps its neighbour
 			s := b.server(b.serversOf(p)[0])
-			b.burden(q, s.objects+1, s.load)
+			s.previous = b.server(s.previous).previous
 		},
-		"do not add up": func(b *Balancer, p, _ world.Peer) { // a range that overlaps its neighbour
-			i := b.serversOf(p)[0]
-			b.extend(i, b.server(i).from-1, 0, 0)
-		},
-		"the next starts at": func(b *Balancer, p, _ world.Peer) { b.server(b.serversOf(p)[0]).from++ },
-		"but its range holds": func(b *Balancer, p, q world.Peer) { // objects left with the wrong server
-			i, j := b.serversOf(p)[0], b.serversOf(q)[0]
-			b.extend(i, b.server(i).from, -1, -leastWeight)
-			b.extend(j, b.server(j).from, 1, leastWeight)
+		"but its range holds": func(b *Balancer, p, _ world.Peer) { // an object left with the wrong server
+			b.server(b.serversOf(p)[0]).load -= leastWeight
+			b.server(b.serversOf(p)[1]).load += leastWeight
 		},
 		"whose host is": func(b *Balancer, p, q world.Peer) { b.server(b.serversOf(p)[0]).host = q },
 	} {
@@ -305,7 +302,7 @@ func TestSettingsThatNoRuleUsesAreIdle(t *testing.T) {
 func TestBadSettingsAreRefused(t *testing.T) {
 	for want, settings := range map[string][]string{
 		"vservers.lower":     {"vservers.lower=0.95"},
-		"of it for vservers": {"peers=1000000", "vservers.objects=1000"},
+		"of it for vservers": {"peers=1000000", "vservers.objects=10000"},
 		"the limit is":       {"peers=2000000", "vservers.servers=200"},
 	} {
 		if _, err := world.New(variant(t, settings...)); err == nil || !strings.Contains(err.Error(), want) {

@@ -18,6 +18,17 @@ var eulerTail = func() (weights [28]float64) {
 	return weights
 }()
 
+// leastSurvival is a quick lower bound. To end by t, a passage needs at least k steps
+// toward its goal for any k up to its length, and the chance of that is at most (rate t)^k / k!.
+func (p passage) leastSurvival(t float64) float64 {
+	const longest = 16
+	chance := 1.0
+	for k := range min(p.steps, longest) {
+		chance *= p.toward * t / float64(k+1)
+	}
+	return max(1-chance, 0)
+}
+
 // survival inverts h(s)/s, the transform of the distribution, by Euler summation.
 func (p passage) survival(t float64) float64 {
 	switch {

@@ -10,7 +10,7 @@
 //		Sender:   lse.Fall{Lambda: 0.8, Mu: 1, Steps: 5},
 //		Receiver: lse.Climb{Lambda: 0.8, Mu: 1, Threshold: 4, Steps: 2},
 //	}
-//	send := edge.Survival(transferTime) >= 0.9
+//	send := edge.Outlasts(transferTime, 0.9)
 //
 // Times are in the unit of the rates. Everything is computed from the passages'
 // Laplace transforms, because the paper's series and partial fractions cancel
@@ -35,22 +35,22 @@ const (
 // from underflowing at any valid rate.
 const horizon = 1e50
 
-// Fall is the time an M/M/1 queue takes to shrink by Steps. If Lambda exceeds
-// Mu, it may never do so.
+// Fall is the time an M/M/1 queue takes to shrink by Steps (the paper's lemmas 2
+// and 3). If Lambda exceeds Mu, it may never do so.
 type Fall struct {
 	Lambda, Mu float64 // arrival and service rates
 	Steps      int     // the overload, m in the paper
 }
 
 // Climb is the time an M/M/1 queue takes to grow from Threshold-Steps to
-// Threshold. The threshold matters because a queue cannot go below zero.
+// Threshold (lemma 5). The threshold matters because a queue cannot go below zero.
 type Climb struct {
 	Lambda, Mu float64 // arrival and service rates
 	Threshold  int     // the lower threshold, L in the paper
 	Steps      int     // the underload, n in the paper
 }
 
-// Edge is the earlier of two independent passages.
+// Edge is the earlier of two independent passages (definition 3).
 type Edge struct {
 	Sender   Fall
 	Receiver Climb
@@ -91,6 +91,17 @@ func (c Climb) Survival(t float64) float64 { return c.passage().survival(t) }
 
 // Survival is the probability that the edge outlasts t, to about 1e-10.
 func (e Edge) Survival(t float64) float64 { return e.Sender.Survival(t) * e.Receiver.Survival(t) }
+
+// Outlasts is the paper's rule (section III-B, definition 5). The beta-quantile exceeds t when the
+// survival at t exceeds beta, so no quantile is needed, and a bound settles most cases at once.
+func (e Edge) Outlasts(t, beta float64) bool {
+	return e.Sender.passage().leastSurvival(t)*e.Receiver.passage().leastSurvival(t) >= beta || e.Survival(t) >= beta
+}
+
+// Outlasts reports whether the survival at t is at least beta.
+func (f Fall) Outlasts(t, beta float64) bool {
+	return f.passage().leastSurvival(t) >= beta || f.Survival(t) >= beta
+}
 
 // Quantile is the time that the edge outlasts with probability beta. This is
 // the paper's convention: its 0.9-quantile is the 10th percentile. It is +Inf
@@ -140,8 +151,8 @@ func (c Climb) Mean() float64 {
 	return total
 }
 
-// Mean is the edge's expected length, to about ten digits. It is +Inf if the
-// edge may well outlast time 1e50.
+// Mean is the edge's expected length (lemma 6), to about ten digits. It is +Inf
+// if the edge may well outlast time 1e50.
 func (e Edge) Mean() float64 {
 	fall, climb := e.Sender, e.Receiver.Mean()
 	switch {

@@ -152,6 +152,11 @@ func TestAnyValidEdgeIsConsistent(t *testing.T) {
 		if a, b := e.Survival(early), e.Survival(2*early); !(a <= 1 && b <= a+1e-8 && b >= 0) {
 			t.Fatalf("%+v: survival %g at %g, then %g", e, a, early, b)
 		}
+		beta := rapid.Float64Range(0, 1).Draw(t, "beta")
+		soon := logUniform(t, 0.01, 100) / max(e.Sender.Mu, e.Receiver.Lambda)
+		if s := e.Survival(soon); math.Abs(s-beta) > 1e-8 && e.Outlasts(soon, beta) != (s >= beta) {
+			t.Fatalf("%+v: survival %g at %g, but Outlasts disagrees for beta %g", e, s, soon, beta)
+		}
 		median, mean := e.Quantile(0.5), e.Mean()
 		if s := e.Survival(median); !math.IsInf(median, 1) && !(math.Abs(s-0.5) < 1e-8) {
 			t.Fatalf("%+v: survival %g at the median", e, s)

@@ -21,12 +21,13 @@ func (p *peer) volunteer(c *context) {
 	}
 }
 
-func (p *peer) considerSuggestion(c *context, from world.Peer, r report) {
-	if from == r.peer {
-		r = heard(c, r)
+func (p *peer) considerSuggestion(c *context, from world.Peer, m *message) {
+	receiver := response{report: m.report}
+	if from == receiver.peer {
+		receiver = received(c, m)
 	}
 	if p.wantsToSend(c) {
-		p.shedTo(c, &r, pushCycles)
+		p.shedTo(c, &receiver, pushCycles)
 	}
 }
 
@@ -53,7 +54,7 @@ func (p *peer) reportIfUneven(c *context) {
 
 // compareDirectories starts Godfrey's report, which goes to the emptier of two directories.
 func (p *peer) compareDirectories(c *context) {
-	if p.search.purpose == idle {
+	if p.search == nil {
 		p.probeOwners(c, choosingDirectory, anyDirectory(c), anyDirectory(c))
 	}
 	if p.woken {
@@ -61,9 +62,9 @@ func (p *peer) compareDirectories(c *context) {
 	}
 }
 
-func (p *peer) fileWithEmptier(c *context, keepers []report) {
+func (p *peer) fileWithEmptier(c *context, keepers []response) {
 	if len(keepers) > 0 {
-		emptier := slices.MinFunc(keepers, func(x, y report) int { return cmp.Compare(x.answer, y.answer) })
+		emptier := slices.MinFunc(keepers, func(x, y response) int { return cmp.Compare(x.answer, y.answer) })
 		p.file(c, emptier.peer, filing, emptier.key)
 	}
 }
@@ -121,7 +122,8 @@ func (p *peer) followOrders(c *context) {
 		if !needed || c.Now() >= o.expires || h.servers < 2 || !dht.owns(&c.Host, o.server) {
 			continue
 		}
-		if p.decide(c, o.purpose, &o.to, holding{id: o.server, load: dht.front(&c.Host, o.server)}) {
+		p.offerIfEdgeLasts(c, o.purpose, &response{report: o.to}, holding{id: o.server, load: dht.front(&c.Host, o.server)})
+		if p.out.stage == offering {
 			p.orders = append(p.orders, o)
 		}
 	}
