@@ -64,7 +64,7 @@ func Main(own ...Protocol) {
 	os.Exit(report(os.Stderr, err))
 }
 
-// exitSoon ends work that is deaf to an interruption, such as a wait on a pipe or
+// exitSoon ends work that ignores an interruption, such as a wait on a pipe or
 // a protocol's endless loop. Files are written atomically, so none is left in part.
 func exitSoon() {
 	time.Sleep(500 * time.Millisecond)
@@ -110,24 +110,4 @@ func rootCommand() *cobra.Command {
 	root.SetErr(printable{os.Stderr})
 	useDecimals(root)
 	return root
-}
-
-// arguments accepts from least to most arguments, and otherwise shows the usage.
-func arguments(least, most int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < least:
-			return fmt.Errorf("an argument is missing\nUsage: %s", cmd.UseLine())
-		case len(args) > most:
-			return fmt.Errorf("unexpected argument %q\nUsage: %s", args[most], cmd.UseLine())
-		}
-		return nil
-	}
-}
-
-// required makes flags compulsory.
-func required(cmd *cobra.Command, flags ...string) {
-	for _, name := range flags {
-		cobra.CheckErr(cmd.MarkFlagRequired(name))
-	}
 }

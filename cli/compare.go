@@ -1,17 +1,14 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"peerscope/internal/table"
@@ -42,7 +39,7 @@ func compareCommand() *cobra.Command {
 	cdf := cmd.Flags().String("cdf", "", "show the distribution `NAME`, such as response, in place of the metrics")
 	cmd.MarkFlagsMutuallyExclusive("cdf", "metrics")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		scenarios, err := loadRivals(flags, userfile.Glob(args), *vary)
+		scenarios, err := loadCompared(flags, userfile.Glob(args), *vary)
 		if err != nil {
 			return err
 		}
@@ -77,9 +74,9 @@ func compareCommand() *cobra.Command {
 	return cmd
 }
 
-// loadRivals returns each named scenario and each of its rivals in each cell of
+// loadCompared returns each named scenario and each of its rivals in each cell of
 // the grid, named so as to tell them apart.
-func loadRivals(flags scenarioFlags, names, vary []string) ([]*world.Scenario, error) {
+func loadCompared(flags scenarioFlags, names, vary []string) ([]*world.Scenario, error) {
 	grid, err := lab.ParseGrid(vary)
 	if err != nil {
 		return nil, err
@@ -94,7 +91,7 @@ func loadRivals(flags scenarioFlags, names, vary []string) ([]*world.Scenario, e
 		if len(scenarios)+grid.Cells()*(1+len(base.Rivals)) > maxCompared {
 			return nil, fmt.Errorf("compare takes 2 to %d scenarios, and these are more", maxCompared)
 		}
-		cells, notes, err := spread(base, name, grid, len(names) > 1)
+		cells, notes, err := variantsInGrid(base, name, grid, len(names) > 1)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -115,8 +112,8 @@ func loadRivals(flags scenarioFlags, names, vary []string) ([]*world.Scenario, e
 	return scenarios, nil
 }
 
-// spread returns a scenario and its rivals in every cell of the grid, and their notes.
-func spread(base *world.Scenario, name string, grid lab.Grid, named bool) ([]*world.Scenario, []string, error) {
+// variantsInGrid returns a scenario and its rivals in every cell of the grid, and their notes.
+func variantsInGrid(base *world.Scenario, name string, grid lab.Grid, named bool) ([]*world.Scenario, []string, error) {
 	variants, err := base.Variants()
 	if err != nil {
 		return nil, nil, err
@@ -201,65 +198,13 @@ func comparisonRows(c *lab.Comparison, metrics []string) *table.Table {
 	return rows
 }
 
-func writeComparison(w io.Writer, c *lab.Comparison, metrics []string) error {
-	var out bytes.Buffer
-	prose := func(text string) { fmt.Fprintln(&out, ansi.Wordwrap(text, min(textWidth(), 80), "")) }
-	baseline, seeds := c.Scenarios[0], c.Seeds
-	for i := 1; i < len(c.Scenarios); i++ {
-		fmt.Fprintf(&out, "A: %s\nB: %s\n", baseline.Name, c.Scenarios[i].Name)
-		prose(describeDifferences(baseline, c.Scenarios[i]) + "\n")
-		rows := table.New("metric", "A", "B", "B - A", "95% interval", "")
-		var equal []string
-		for _, metric := range metrics {
-			switch x := c.Contrast(i, metric); {
-			case x.Baseline.N+x.Scenario.N == 0:
-			case x.Difference.N == seeds && x.Difference.Mean() == 0 && x.Difference.Deviation() == 0:
-				equal = append(equal, metric+"="+table.Text(x.Baseline.Mean()))
-			default:
-				rows.Add(metric, x.Baseline.Mean(), x.Scenario.Mean(), x.Difference.Mean(), intervalText(x), remark(x, seeds))
-			}
-		}
-		if len(rows.Rows) > 0 {
-			_ = rows.WriteText(&out) // a buffer takes every write
-			out.WriteString("\n")
-		}
-		if len(equal) > 0 {
-			prose("Equal on every seed: " + strings.Join(equal, ", ") + ".\n")
+// cdfResult gives each scenario's samples of one distribution, pooled over the seeds.
+func cdfResult(c *lab.Comparison, name string) result {
+	rows := table.New("scenario", "value", "share")
+	for i, s := range c.Scenarios {
+		for value, share := range c.Pooled(i, name).CDF {
+			rows.Add(s.Name, value, share)
 		}
 	}
-	fmt.Fprintf(&out, "Means over seeds %d to %d. * marks an interval that leaves out zero.\n", baseline.Seed, baseline.Seed+int64(seeds-1))
-	_, err := out.WriteTo(w)
-	return err
-}
-
-func intervalText(x lab.Contrast) any {
-	low, high := x.Difference.Interval95()
-	if math.IsNaN(low) {
-		return nil
-	}
-	return table.Text(low) + " to " + table.Text(high)
-}
-
-func describeDifferences(a, b *world.Scenario) string {
-	var texts []string
-	for _, d := range lab.Differences(a, b) {
-		if d.Key != "seed" {
-			texts = append(texts, d.String())
-		}
-	}
-	if len(texts) == 0 {
-		return "Their settings are the same."
-	}
-	return table.Printable("They differ in " + strings.Join(texts, ", ") + ".")
-}
-
-func remark(x lab.Contrast, seeds int) string {
-	text := ""
-	if x.Clear() {
-		text = "*"
-	}
-	if n := x.Difference.N; n > 0 && n < seeds {
-		text += fmt.Sprintf(" (%d of %d seeds)", n, seeds)
-	}
-	return strings.TrimSpace(text)
+	return result{Rows: rows, Text: func(w io.Writer) error { return writeCDF(w, c, name) }}
 }

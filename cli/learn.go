@@ -11,7 +11,6 @@ import (
 
 	"peerscope/internal/table"
 	"peerscope/internal/tomlfile"
-	"peerscope/internal/version"
 	"peerscope/lessons"
 	"peerscope/tui"
 	"peerscope/tui/draw"
@@ -89,40 +88,37 @@ func openLesson(cmd *cobra.Command, name string) error {
 	return watch(cmd, name, s, false)
 }
 
-// markLesson plays a lesson without a screen, and prints what came of each expectation.
-func markLesson(out output, s *world.Scenario) error {
+// checkLesson plays a lesson without a screen, and prints what came of each expectation.
+func checkLesson(out output, s *world.Scenario) error {
 	for _, flag := range []string{"samples", "per-peer", "cycles"} {
 		if out.cmd.Flags().Changed(flag) {
 			return fmt.Errorf("--%s does not apply to a lesson, whose steps say how it runs", flag)
 		}
 	}
-	w, marks, err := lessons.Play(out.cmd.Context(), s, tui.CheckScene)
+	w, verdicts, err := lessons.Play(out.cmd.Context(), s, tui.CheckScene)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.Name, err)
 	}
 	rows, missed := table.New("step", "cycle", "metric", "value", "expected", "result", "meaning"), 0
-	for _, mark := range marks {
-		verdict := "met"
-		if !mark.Met {
-			verdict, missed = "missed", missed+1
+	for _, v := range verdicts {
+		word := "met"
+		if !v.Met {
+			word, missed = "missed", missed+1
 		}
-		rows.Add(mark.Step, mark.Cycle, mark.Key, mark.Value, mark.Event().Bounds(), verdict, mark.Text)
+		rows.Add(v.Step, v.Cycle, v.Key, v.Value, v.Event().Bounds(), word, v.Text)
 	}
-	var summary table.Object
-	last := w.Summary()
-	for i, m := range last.Metrics {
-		summary.Set(m.Name, last.Values[i])
-	}
+	object := summaryJSON(s, w.Summary())
+	object.Set("checks", rows)
 	err = out.print(result{
-		Rows: rows, JSON: table.Object{Keys: []string{"version", "scenario", "summary", "checks"}, Values: []any{version.String(), s.Tree(), summary, rows}},
+		Rows: rows, JSON: object,
 		Text: func(text io.Writer) error {
-			fmt.Fprintf(text, "%s: %s, %d of %d checks met\n\n", table.Printable(s.Name), draw.Plural(len(s.Steps), "step"), len(marks)-missed, len(marks))
+			fmt.Fprintf(text, "%s: %s, %d of %d checks met\n\n", table.Printable(s.Name), draw.Plural(len(s.Steps), "step"), len(verdicts)-missed, len(verdicts))
 			return rows.WriteWrapped(text, textWidth())
 		},
 	})
-	if i := slices.IndexFunc(marks, func(m lessons.Mark) bool { return !m.Met }); err == nil && i >= 0 {
-		m := marks[i]
-		err = failed(fmt.Errorf("%d missed, the first in step %d: %s is %s, and should be %s", missed, m.Step, m.Key, table.Text(m.Value), m.Event().Bounds()))
+	if err != nil || missed == 0 {
+		return err
 	}
-	return err
+	first := verdicts[slices.IndexFunc(verdicts, func(v lessons.Verdict) bool { return !v.Met })]
+	return failed(fmt.Errorf("%d missed, the first in step %d: %s is %s, and should be %s", missed, first.Step, first.Key, table.Text(first.Value), first.Event().Bounds()))
 }

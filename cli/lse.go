@@ -67,7 +67,8 @@ func edgeResult(edge lse.Edge, beta float64, times []float64) result {
 	survival := make([]float64, len(times))
 	for i, t := range times {
 		sender, receiver, rule := edge.Sender.Survival(t), edge.Receiver.Survival(t), "hold"
-		if survival[i] = sender * receiver; survival[i] >= beta {
+		survival[i] = sender * receiver
+		if survival[i] >= beta {
 			rule = "send"
 		}
 		rows.Add(t, survival[i], sender, receiver, rule, quantile, mean)

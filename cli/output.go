@@ -2,10 +2,8 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -14,30 +12,6 @@ import (
 
 	"peerscope/internal/table"
 )
-
-// choice is a flag that takes one of a few words.
-type choice struct {
-	value   string
-	allowed []string
-}
-
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
-
-func (c *choice) Set(value string) error {
-	if c.value = strings.ToLower(value); !slices.Contains(c.allowed, c.value) {
-		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
-	}
-	return nil
-}
-
-// choiceFlag adds a flag whose default is the first of the allowed words.
-func choiceFlag(cmd *cobra.Command, name, help string, allowed ...string) *choice {
-	c := &choice{allowed[0], allowed}
-	cmd.Flags().Var(c, name, help)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
-	return c
-}
 
 // output prints a command's result in the format that --format asks for.
 type output struct {
@@ -57,7 +31,7 @@ type result struct {
 	JSON any
 }
 
-// print takes it calmly if the reader has gone; see outFlag.
+// print treats a closed pipe as no error; see outFlag.
 func (o output) print(r result) error {
 	if err := o.write(o.cmd.OutOrStdout(), r); !errors.Is(err, syscall.EPIPE) {
 		return failed(err)
@@ -77,6 +51,18 @@ func (o output) write(w io.Writer, r result) error {
 		return r.Text(w)
 	}
 	return r.Rows.WriteText(w)
+}
+
+// printable keeps a terminal from obeying the user's text in any message, such as a folder's name.
+type printable struct{ io.Writer }
+
+func (p printable) Write(text []byte) (int, error) {
+	lines := strings.Split(strings.ReplaceAll(string(text), "\t", "  "), "\n")
+	for i, line := range lines {
+		lines[i] = table.Printable(line)
+	}
+	_, err := io.WriteString(p.Writer, strings.Join(lines, "\n"))
+	return len(text), err
 }
 
 // note tells the user, on stderr, what is no error but should not go unsaid.

@@ -58,7 +58,7 @@ func plotCommand() *cobra.Command {
 	flags.BoolVar(&p.force, "force", false, "replace files at --out")
 	p.spread = choiceFlag(cmd, "spread", "95% confidence intervals, standard deviations or neither", sweep.Interval, sweep.Deviation, sweep.NoSpread)
 	p.format = choiceFlag(cmd, "format", "the kind of file, unless --out names one", figure.Formats...)
-	look := addLookFlags(cmd)
+	style := addStyleFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		dir := userfile.Expand(args[0])
 		res, err := readSweep(cmd, dir)
@@ -70,7 +70,7 @@ func plotCommand() *cobra.Command {
 			return err
 		}
 		for _, f := range figures {
-			if err := look.apply(f); err != nil {
+			if err := style.apply(f); err != nil {
 				return err
 			}
 			if hidden, all := f.Hidden(); hidden > 0 {
@@ -82,7 +82,7 @@ func plotCommand() *cobra.Command {
 	return cmd
 }
 
-// readSweep changes nothing in the folder, and says what a figure of it would not.
+// readSweep changes nothing in the folder. It notes what a figure would hide, such as missing runs.
 func readSweep(cmd *cobra.Command, dir string) (*sweep.Results, error) {
 	folder, err := sweep.Open(dir)
 	if err != nil {
@@ -118,7 +118,8 @@ func (p *plotFlags) figures(cmd *cobra.Command, res *sweep.Results) ([]*figure.F
 	case len(p.cdf) > 0 && len(p.y) == 0 && p.x != "":
 		return nil, errors.New("a CDF has its own values across, so it takes no --x")
 	case len(p.y)+len(p.cdf) == 0:
-		if metrics = res.Varying(); len(metrics) == 0 {
+		metrics = res.Varying()
+		if len(metrics) == 0 {
 			return nil, errors.New("no metric varies in this sweep; name one with --y")
 		}
 	}
@@ -180,9 +181,11 @@ func (p *plotFlags) write(cmd *cobra.Command, dir string, figures []*figure.Figu
 		if err := os.MkdirAll(filepath.Dir(paths[i]), 0o777); err != nil {
 			return err
 		}
-		if err := save(paths[i], safefile.Bytes(image.Bytes())); errors.Is(err, fs.ErrExist) {
+		err := save(paths[i], safefile.Bytes(image.Bytes()))
+		if errors.Is(err, fs.ErrExist) {
 			return fmt.Errorf("%s exists; --force replaces it", paths[i])
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		fmt.Fprintln(printable{cmd.OutOrStdout()}, paths[i])

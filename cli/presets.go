@@ -48,7 +48,7 @@ func showCommand() *cobra.Command {
 	}
 	flags := addScenarioFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		s, err := flags.loadRace(args[0])
+		s, err := flags.loadWithRivals(args[0])
 		if err != nil {
 			return err
 		}

@@ -7,13 +7,13 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"peerscope/internal/parallel"
 	"peerscope/internal/safefile"
 	"peerscope/internal/version"
+	"peerscope/lab"
 	"peerscope/lab/reproduce"
 )
 
@@ -74,10 +74,8 @@ func choosePapers(names []string) ([]reproduce.Paper, error) {
 	for _, p := range papers {
 		known = append(known, p.Name)
 	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("no paper is named %q: choose from %s", name, strings.Join(known, ", "))
-		}
+	if err := lab.CheckNames("paper", names, known); err != nil {
+		return nil, err
 	}
 	return slices.DeleteFunc(papers, func(p reproduce.Paper) bool {
 		return len(names) > 0 && !slices.Contains(names, p.Name)

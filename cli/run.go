@@ -3,11 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -41,13 +39,10 @@ func runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if len(s.Steps) > 0 {
-			if *perPeer || cmd.Flags().Changed("samples") {
-				return errors.New("--samples and --per-peer cannot be used with a lesson, which gives a row for each check")
-			}
-			return markLesson(out, s)
-		}
 		useCores()
+		if len(s.Steps) > 0 {
+			return checkLesson(out, s)
+		}
 		w, err := world.New(s)
 		if err != nil {
 			return err
@@ -67,30 +62,14 @@ func runCommand() *cobra.Command {
 		case out.format.value == "csv":
 			err = streamCycles(ctx, stdout, w, s.Cycles)
 		default:
-			if err = advance(ctx, w, s.Cycles, nil); err == nil {
+			err = advance(ctx, w, s.Cycles, nil)
+			if err == nil {
 				err = out.print(summaryResult(s, w))
 			}
 		}
 		return failed(cmp.Or(err, lab.Violated(w)))
 	}
 	return cmd
-}
-
-// advance is lab.Advance with a progress bar.
-func advance(ctx context.Context, w *world.World, cycles int, afterCycle func() error) error {
-	var reached atomic.Int64
-	describe := bar("cycles", 0)
-	return withProgress(ctx, func(p tally) string {
-		p.done, p.total = reached.Load(), int64(cycles)
-		return describe(p)
-	}, func(ctx context.Context) error {
-		return lab.Advance(ctx, w, cycles, func() error {
-			if reached.Add(1); afterCycle != nil {
-				return afterCycle()
-			}
-			return nil
-		})
-	})
 }
 
 func streamCycles(ctx context.Context, out io.Writer, w *world.World, cycles int) error {
@@ -106,18 +85,22 @@ func streamCycles(ctx context.Context, out io.Writer, w *world.World, cycles int
 	return cmp.Or(advanceBesideRows(ctx, w, cycles, writeRow), csv.Flush())
 }
 
-func summaryResult(s *world.Scenario, w *world.World) result {
+func summaryJSON(s *world.Scenario, summary world.Row) table.Object {
 	var values table.Object
-	summary, rows := w.Summary(), table.New("metric", "value", "meaning")
 	for i, m := range summary.Metrics {
 		values.Set(m.Name, summary.Values[i])
 	}
+	return table.Object{Keys: []string{"version", "scenario", "summary"}, Values: []any{version.String(), s.Tree(), values}}
+}
+
+func summaryResult(s *world.Scenario, w *world.World) result {
+	summary, rows := w.Summary(), table.New("metric", "value", "meaning")
 	for _, m := range w.RelevantMetrics() {
 		value, _ := summary.Get(m.Name)
 		rows.Add(m.Name, value, firstSentence(m.Help))
 	}
 	return result{
-		JSON: table.Object{Keys: []string{"version", "scenario", "summary"}, Values: []any{version.String(), s.Tree(), values}},
+		JSON: summaryJSON(s, summary),
 		Text: func(out io.Writer) error {
 			fmt.Fprintf(out, "%s: %d peers, %d cycles, seed %d, %s\n\n", table.Printable(s.Name), s.Peers, s.Cycles, s.Seed,
 				cmp.Or(strings.Join(s.Protocols, " + "), "no protocol"))

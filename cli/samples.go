@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -69,7 +71,7 @@ func streamPeers(ctx context.Context, out io.Writer, format string, w *world.Wor
 	for _, p := range slices.SortedFunc(slices.Values(w.Live()), func(a, b world.Peer) int { return a.Slot() - b.Slot() }) {
 		cells = append(cells[:0], p.Slot(), world.TypeName(w.Type(p)))
 		for _, v := range values {
-			cells = append(cells, v.Of(p))
+			cells = append(cells, peerCell(v, p))
 		}
 		if err := cmp.Or(ctx.Err(), rows.Add(cells...)); err != nil {
 			return err
@@ -78,10 +80,11 @@ func streamPeers(ctx context.Context, out io.Writer, format string, w *world.Wor
 	return rows.Flush()
 }
 
-// advanceBesideRows leaves out the progress bar where it would break into the rows.
-func advanceBesideRows(ctx context.Context, w *world.World, cycles int, afterCycle func() error) error {
-	if stdoutIsTerminal() {
-		return lab.Advance(ctx, w, cycles, afterCycle)
+// peerCell gives a capacity only the digits of the float32 in which the world keeps it.
+func peerCell(v world.PeerValue, p world.Peer) float64 {
+	value := v.Of(p)
+	if v.Name == "peer_capacity" && value != math.Trunc(value) {
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', -1, 32), 64) // it was just written
 	}
-	return advance(ctx, w, cycles, afterCycle)
+	return value
 }

@@ -9,8 +9,8 @@ import (
 
 	"peerscope/lab"
 	"peerscope/lessons"
-	"peerscope/presets"
 	"peerscope/world"
+	"peerscope/world/scenario"
 )
 
 // scenarioFlags are the changes that a command makes to its SCENARIO.
@@ -48,8 +48,8 @@ func (f scenarioFlags) load(name string, more ...string) (*world.Scenario, error
 	return s, nil
 }
 
-// loadRace is load for a command that takes rivals too.
-func (f scenarioFlags) loadRace(name string) (*world.Scenario, error) {
+// loadWithRivals is load for a command that takes rivals too.
+func (f scenarioFlags) loadWithRivals(name string) (*world.Scenario, error) {
 	s, err := f.read(name)
 	if err != nil {
 		return nil, err
@@ -99,9 +99,9 @@ func keyOf(assignment string) string {
 // readBase is read for a scenario of which a grid will make variants.
 func (f scenarioFlags) readBase(name string, grid lab.Grid) (*world.Scenario, error) {
 	// The file may be readable only with a column that the grid names.
-	files := slices.DeleteFunc(grid.Settings(0), func(assignment string) bool { return !presets.ReadsTable(keyOf(assignment)) })
+	files := slices.DeleteFunc(grid.Settings(0), func(assignment string) bool { return !scenario.ReadsFile(keyOf(assignment)) })
 	for _, assignment := range f.assignments() {
-		if key := keyOf(assignment); slices.Contains(grid.Keys(), key) && !presets.ReadsTable(key) {
+		if key := keyOf(assignment); slices.Contains(grid.Keys(), key) && !scenario.ReadsFile(key) {
 			note(f.cmd, fmt.Sprintf("%.60s has no effect, because --vary overrides it", assignment))
 		}
 	}
@@ -113,41 +113,4 @@ func (f scenarioFlags) dropRivals(s *world.Scenario) {
 		note(f.cmd, f.cmd.Name()+" leaves out this scenario's rivals; `peerscope compare` runs them too")
 		s.Rivals = nil
 	}
-}
-
-func completePreset(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
-	for _, name := range presets.Names() {
-		if s, err := presets.Get(name); err == nil {
-			names = append(names, cobra.CompletionWithDesc(name, firstSentence(s.About)))
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-// completeScenario offers the presets, and files once what is typed starts no preset's name.
-func completeScenario(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	names, _ := completePreset(cmd, args, typed)
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) }), cobra.ShellCompDirectiveDefault
-}
-
-func completeSetting(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var offers []cobra.Completion
-	for _, setting := range world.NewScenario().AllSettings() {
-		if strings.HasPrefix(typed, setting.Key+"=") {
-			for _, word := range setting.Choices {
-				offers = append(offers, setting.Key+"="+word)
-			}
-			return offers, cobra.ShellCompDirectiveNoFileComp
-		}
-	}
-	for _, setting := range world.NewScenario().AllSettings() {
-		offers = append(offers, cobra.CompletionWithDesc(setting.Key+"=", setting.Help))
-	}
-	return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
-}
-
-func firstSentence(text string) string {
-	first, _, _ := strings.Cut(strings.Join(strings.Fields(text), " "), ". ")
-	return strings.TrimSuffix(first, ".")
 }

@@ -37,7 +37,8 @@ func serveCommand() *cobra.Command {
 		if err := completeServeFlags(cmd, config); err != nil {
 			return err
 		}
-		if config.Scenario, err = scenario.loadRace(append(args, firstScenario)[0]); err != nil {
+		config.Scenario, err = scenario.loadWithRivals(append(args, firstScenario)[0])
+		if err != nil {
 			return err
 		}
 		config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))

@@ -57,7 +57,7 @@ func sweepCommand() *cobra.Command {
 		if folder.Runs() == 0 {
 			note(cmd, fmt.Sprintf("shard %v is empty, because there are fewer runs than shards", folder.Shard))
 		}
-		if spare := folder.Spare(); spare > 0 {
+		if spare := folder.RunsOutsidePlan(); spare > 0 {
 			note(cmd, fmt.Sprintf("%d finished runs from another --seeds stay in the folder, and are left out of the results", spare))
 		}
 		finished := folder.Finished()
@@ -157,10 +157,14 @@ func (f resultFlags) publish(folder *sweep.Folder) error {
 	if len(all) == 0 {
 		all, plotted = res.Metrics, res.Varying()
 		printed = fitting(plotted, min(textWidth(), 120)-len(fmt.Sprint(folder.Grid.Keys()))-8)
-	} else if err := lab.CheckMetrics(all, res.Metrics); err != nil && folder.Shard == sweep.Whole && res.Count == folder.Runs() && res.Failure() == nil {
-		return err
-	} else if err != nil && res.Count > 0 && folder.Shard == sweep.Whole {
-		note(cmd, err.Error())
+	} else if err := lab.CheckMetrics(all, res.Metrics); err != nil && folder.Shard == sweep.Whole {
+		// A missing or failed run may be the one that has the metric.
+		if res.Count == folder.Runs() && res.Failure() == nil {
+			return err
+		}
+		if res.Count > 0 {
+			note(cmd, err.Error())
+		}
 	}
 	if err := res.Plot(cmd.Context(), plotted); err != nil {
 		return failed(err)
@@ -182,7 +186,8 @@ func (f resultFlags) publish(folder *sweep.Folder) error {
 // fitting returns as many of the first columns as fit a width.
 func fitting(columns []string, width int) []string {
 	for i, name := range columns {
-		if width -= max(len(name), 7) + 2; width < 0 {
+		width -= max(len(name), 7) + 2
+		if width < 0 {
 			return columns[:max(i, 1)]
 		}
 	}

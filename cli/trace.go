@@ -81,11 +81,7 @@ func streamTrace(ctx context.Context, w *world.World, cycles int, filter traceFi
 		}
 		return rows.err
 	}
-	step := advance
-	if stdoutIsTerminal() {
-		step = lab.Advance // a progress bar would break into the rows
-	}
-	err := cmp.Or(traceWhenDue(), step(ctx, w, cycles, traceWhenDue))
+	err := cmp.Or(traceWhenDue(), advanceBesideRows(ctx, w, cycles, traceWhenDue))
 	if err == nil {
 		w.Network().EndTrace()
 	}

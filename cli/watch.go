@@ -31,7 +31,7 @@ func watchCommand() *cobra.Command {
 	paused := cmd.Flags().Bool("paused", false, "start paused")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		name := append(args, firstScenario)[0]
-		s, err := flags.loadRace(name)
+		s, err := flags.loadWithRivals(name)
 		if err != nil {
 			return err
 		}

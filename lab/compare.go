@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
+	"strings"
 
 	"peerscope/internal/parallel"
 	"peerscope/lab/stats"
@@ -86,20 +86,32 @@ func (c *Comparison) Metrics() []string { return c.metrics }
 
 // Pooled returns a scenario's samples of a distribution, over all seeds.
 func (c *Comparison) Pooled(scenario int, name string) metric.Histogram {
-	if i := spreadIndex(c.pooled[scenario], name); i >= 0 {
-		return c.pooled[scenario][i].Histogram
-	}
-	return metric.Histogram{}
+	return HistogramOf(c.pooled[scenario], name)
 }
 
-// Union appends to names those of more that it lacks.
-func Union(names, more []string) []string {
-	for _, name := range more {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
+// uses reports whether a key belongs to the world or to a protocol that runs.
+func uses(s *world.Scenario, key string) bool {
+	protocol, _, _ := strings.Cut(key, ".")
+	return s.Table(protocol) == nil || s.Runs(protocol)
+}
+
+// Difference is a setting on which two scenarios disagree.
+type Difference struct{ Key, A, B string }
+
+func (d Difference) String() string { return fmt.Sprintf("%s (%.40s, %.40s)", d.Key, d.A, d.B) }
+
+// Differences lists where two scenarios disagree, among the settings that both
+// use and the events. Names and descriptions do not count.
+func Differences(a, b *world.Scenario) []Difference {
+	var differences []Difference
+	events, _ := a.Setting("events")
+	for _, mine := range append(a.Settings(), events) {
+		theirs, _ := b.Setting(mine.Key)
+		if mine.Key != "name" && mine.Key != "about" && uses(b, mine.Key) && spell(mine) != spell(theirs) {
+			differences = append(differences, Difference{mine.Key, spell(mine), spell(theirs)})
 		}
 	}
-	return names
+	return differences
 }
 
 // Contrast is one metric of a scenario beside the baseline's.
@@ -114,8 +126,8 @@ func (c *Comparison) Contrast(scenario int, metric string) Contrast {
 	return Contrast{c.values[0][metric], c.values[scenario][metric], c.paired[scenario][metric]}
 }
 
-// Clear reports whether the difference's 95% interval leaves out zero.
-func (c Contrast) Clear() bool { return math.Abs(c.Difference.Mean()) > c.Difference.Margin95() }
+// Significant reports whether the difference's 95% interval leaves out zero.
+func (c Contrast) Significant() bool { return math.Abs(c.Difference.Mean()) > c.Difference.Margin95() }
 
 // Violation returns the first violation of any run.
 func (c *Comparison) Violation() error {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"peerscope/world"
+	"peerscope/world/metric"
 )
 
 // Pool adds a run's distributions to those of the same name.
@@ -16,6 +17,14 @@ func Pool(pooled, run []world.Spread) []world.Spread {
 		}
 	}
 	return pooled
+}
+
+// HistogramOf returns the samples of the distribution with a name, or none.
+func HistogramOf(spreads []world.Spread, name string) metric.Histogram {
+	if i := spreadIndex(spreads, name); i >= 0 {
+		return spreads[i].Histogram
+	}
+	return metric.Histogram{}
 }
 
 func spreadIndex(spreads []world.Spread, name string) int {

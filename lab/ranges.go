@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"peerscope/internal/tomlfile"
 )
 
 // rangeForm is FIRST..LAST, with an optional :STEP or :xFACTOR.
@@ -72,10 +74,7 @@ func SameValue(a, b string) bool {
 
 // quantity reads a number, a percentage or a time, which it gives in milliseconds. Anything else is NaN.
 func quantity(text string) (value float64, unit string) {
-	if number, isPercent := strings.CutSuffix(text, "%"); isPercent {
-		text = number + "e-2"
-	}
-	if value, err := strconv.ParseFloat(text, 64); err == nil && !math.IsInf(value, 0) {
+	if tomlfile.Field("", &value).Assign(text) == nil {
 		return value, ""
 	}
 	if d, err := time.ParseDuration(text); err == nil {

@@ -37,11 +37,11 @@ func TestPairingCancelsWhatTheWorldsShare(t *testing.T) {
 		t.Fatal(err)
 	}
 	x := c.Contrast(1, "requests_arrived")
-	if !x.Clear() || x.Difference.Mean() > x.Baseline.Margin95() {
+	if !x.Significant() || x.Difference.Mean() > x.Baseline.Margin95() {
 		t.Errorf("a difference of %v ± %v should be clear, though it is small beside the mean's ± %v",
 			x.Difference.Mean(), x.Difference.Margin95(), x.Baseline.Margin95())
 	}
-	if x := c.Contrast(1, "absent"); x.Clear() || x.Difference != (stats.Summary{}) {
+	if x := c.Contrast(1, "absent"); x.Significant() || x.Difference != (stats.Summary{}) {
 		t.Errorf("a missing metric gave %+v", x)
 	}
 }

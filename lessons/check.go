@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"peerscope/internal/tomlfile"
+	"peerscope/lab"
 	"peerscope/world"
 	"peerscope/world/scenario"
 )
 
-// A Mark is what came of one expectation.
-type Mark struct {
+// A Verdict is what came of one expectation.
+type Verdict struct {
 	scenario.Expectation
 	Step, Cycle int // Step counts from 1
 	Value       float64
@@ -21,29 +21,29 @@ type Mark struct {
 }
 
 // Judge checks an expectation against a cycle's metrics.
-func Judge(e scenario.Expectation, row world.Row) Mark {
+func Judge(e scenario.Expectation, row world.Row) Verdict {
 	value, known := row.Get(e.Key)
 	if !known {
 		value = world.Missing
 	}
-	return Mark{Expectation: e, Cycle: row.Cycle, Value: value, Met: known && e.Event().Allows(value)}
+	return Verdict{Expectation: e, Cycle: row.Cycle, Value: value, Met: known && e.Event().Allows(value)}
 }
 
-// Play takes a lesson through its steps, and returns the last world with the marks.
-// It calls inspect at the end of each step. The violations of a run in which no
-// step expects any are a mark that is missed.
-func Play(ctx context.Context, s *world.Scenario, inspect func(scenario.Scene, *world.World) error) (*world.World, []Mark, error) {
+// Play takes a lesson through its steps, and returns the last world with the verdicts.
+// It calls inspect at the end of each step. A run with violations gets a missed
+// verdict of its own, unless one of its steps expects them.
+func Play(ctx context.Context, s *world.Scenario, inspect func(scenario.Scene, *world.World) error) (*world.World, []Verdict, error) {
 	scenes, err := s.Scenes()
 	if err != nil {
 		return nil, nil, err
 	}
 	var w *world.World
-	var marks []Mark
-	foreseen := false
+	var verdicts []Verdict
+	expectsViolations := false
 	for i, scene := range scenes {
 		if i == 0 || scene.Restart != nil {
 			w, err = world.NewContext(ctx, scene.Variants[0])
-			foreseen = false
+			expectsViolations = false
 		}
 		if err == nil {
 			err = playScene(ctx, w, scene)
@@ -55,24 +55,24 @@ func Play(ctx context.Context, s *world.Scenario, inspect func(scenario.Scene, *
 			return nil, nil, scenario.StepError(i, err)
 		}
 		expectations := scene.Expect
-		foreseen = foreseen || slices.ContainsFunc(expectations, func(e scenario.Expectation) bool { return e.Key == "violations" && e.Min != nil && *e.Min > 0 })
-		if first, _ := w.Violations(); len(first) > 0 && !foreseen && (i == len(scenes)-1 || scenes[i+1].Restart != nil) {
+		expectsViolations = expectsViolations || slices.ContainsFunc(expectations, func(e scenario.Expectation) bool { return e.Key == "violations" && e.Min != nil && *e.Min > 0 })
+		if first, _ := w.Violations(); len(first) > 0 && !expectsViolations && (i == len(scenes)-1 || scenes[i+1].Restart != nil) {
 			expectations = append(slices.Clone(expectations), scenario.Expectation{Key: "violations", Max: new(0.0), Text: "the first at " + first[0].String()})
 		}
 		for _, e := range expectations {
-			mark := Judge(e, w.Last())
-			mark.Step = i + 1
-			marks = append(marks, mark)
+			verdict := Judge(e, w.Last())
+			verdict.Step = i + 1
+			verdicts = append(verdicts, verdict)
 		}
 	}
-	return w, marks, nil
+	return w, verdicts, nil
 }
 
 func playScene(ctx context.Context, w *world.World, scene scenario.Scene) error {
 	if err := CheckMetrics(scene.Step, w.Metrics()); err != nil {
 		return err
 	}
-	if err := advance(ctx, w, scene.From); err != nil {
+	if err := lab.Advance(ctx, w, scene.From, nil); err != nil {
 		return err
 	}
 	for _, e := range scene.Events {
@@ -80,14 +80,7 @@ func playScene(ctx context.Context, w *world.World, scene scenario.Scene) error 
 			return err
 		}
 	}
-	return advance(ctx, w, scene.To)
-}
-
-func advance(ctx context.Context, w *world.World, cycle int) (err error) {
-	for err = ctx.Err(); err == nil && w.Cycle() < cycle; {
-		err = w.StepContext(ctx)
-	}
-	return err
+	return lab.Advance(ctx, w, scene.To, nil)
 }
 
 var placeholder = regexp.MustCompile(`\{([a-z][a-z0-9_]*)(%?)\}`)
@@ -101,20 +94,12 @@ func Fill(text string, value func(metric string, percent bool) string) string {
 
 // CheckMetrics refuses a step that names a metric which its world lacks.
 func CheckMetrics(step scenario.Step, metrics []world.Metric) error {
-	var known, named []string
-	for _, m := range metrics {
-		known = append(known, m.Name)
-	}
+	var named []string
 	for _, e := range step.Expect {
 		named = append(named, e.Key)
 	}
 	for _, found := range placeholder.FindAllStringSubmatch(fmt.Sprintln(step.Say, step.Ask, step.Answer), -1) {
 		named = append(named, found[1])
 	}
-	for _, name := range named {
-		if !slices.Contains(known, name) {
-			return tomlfile.Unknown("metric", name, known)
-		}
-	}
-	return nil
+	return lab.CheckMetrics(named, lab.MetricNames(metrics))
 }

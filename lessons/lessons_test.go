@@ -16,9 +16,9 @@ func parse(steps string) (*world.Scenario, error) {
 	return world.ParseScenario("mine.toml", []byte("base = 'chord-classroom'\n[[steps]]\nsay = 'first'\n[[steps]]\n"+steps), presets.Get)
 }
 
-func play(s *world.Scenario) ([]lessons.Mark, error) {
-	_, marks, err := lessons.Play(context.Background(), s, func(scenario.Scene, *world.World) error { return nil })
-	return marks, err
+func play(s *world.Scenario) ([]lessons.Verdict, error) {
+	_, verdicts, err := lessons.Play(context.Background(), s, func(scenario.Scene, *world.World) error { return nil })
+	return verdicts, err
 }
 
 func TestBadStepsAreRefusedWithTheirPlace(t *testing.T) {
@@ -56,12 +56,12 @@ run = 3`), presets.Get)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if marks, err := play(s); err != nil || len(marks) != 1 || marks[0].Met {
-		t.Errorf("got %v, %v", marks, err)
+	if verdicts, err := play(s); err != nil || len(verdicts) != 1 || verdicts[0].Met {
+		t.Errorf("got %v, %v", verdicts, err)
 	}
 	s.Steps[0].Expect = []scenario.Expectation{{Key: "violations", Min: new(1.0)}}
-	if marks, err := play(s); err != nil || len(marks) != 1 || !marks[0].Met {
-		t.Errorf("got %v, %v", marks, err)
+	if verdicts, err := play(s); err != nil || len(verdicts) != 1 || !verdicts[0].Met {
+		t.Errorf("got %v, %v", verdicts, err)
 	}
 }
 

@@ -23,11 +23,14 @@ const Default = "demo"
 // MaxFileBytes is the largest scenario file.
 const MaxFileBytes = 16 << 20
 
-// MaxSavedBytes is the largest saved run, which spells out what its source may have packed tightly.
+// MaxSavedBytes is the largest saved run, which holds every setting and the numbers of every data file.
 const MaxSavedBytes = 4*MaxFileBytes + scenario.MaxNumbers*scenario.MaxNumberBytes
 
 //go:embed scenarios/*.toml
 var embedded embed.FS
+
+// added holds the presets of users' own protocols.
+var added = map[string]*world.Scenario{}
 
 // Names lists the presets: the default, then the rest in alphabetical order.
 func Names() []string {
@@ -90,11 +93,22 @@ func open(nameOrPath string) (*world.Scenario, error) {
 	if err != nil {
 		return openPlan(nameOrPath, data, err)
 	}
-	return s, placeTables(s, nameOrPath)
+	return s, resolvePaths(s, nameOrPath)
 }
 
 // ReadFile reads a file that a user named, and refuses one above MaxFileBytes.
 func ReadFile(path string) ([]byte, error) { return userfile.Read(path, MaxFileBytes) }
+
+// Add makes a scenario a preset, under its lower-case name. Call it at the
+// program's start, once every protocol is registered.
+func Add(s *world.Scenario) error {
+	if slices.Contains(Names(), s.Name) {
+		return fmt.Errorf("there is already a preset named %s", s.Name)
+	}
+	added[s.Name] = s.Clone()
+	added[s.Name].AsPreset()
+	return added[s.Name].Validate()
+}
 
 // Apply changes a scenario by assignments of the form KEY=VALUE, and validates the result.
 // It reads the tables that the scenario names, so it is not for the text of remote visitors.

@@ -11,7 +11,7 @@ import (
 	"peerscope/world"
 )
 
-// The built-in protocols, in the order in which they step.
+// This is the one list of the built-in protocols. They are in the order in which they step.
 func init() {
 	world.Register(myconet.Spec)
 	world.Register(dimexchange.FlatSpec)

@@ -97,9 +97,6 @@ func (t userTable) owns(key string) bool {
 	return strings.HasPrefix(key, t.name+".") && scenario.ReadsFile(key)
 }
 
-// ReadsTable reports whether a key names a user's table, or says how to read one.
-func ReadsTable(key string) bool { return scenario.ReadsFile(key) }
-
 // setting returns a key that is known to exist.
 func setting(s *world.Scenario, key string) world.Setting {
 	found, err := s.Setting(key)
@@ -109,8 +106,8 @@ func setting(s *world.Scenario, key string) world.Setting {
 	return found
 }
 
-// placeTables makes the paths in a scenario file relative to that file.
-func placeTables(s *world.Scenario, scenarioPath string) error {
+// resolvePaths makes the paths in a scenario file relative to that file.
+func resolvePaths(s *world.Scenario, scenarioPath string) error {
 	for _, t := range userTables {
 		file := setting(s, t.name+".file")
 		if err := file.Assign(userfile.Beside(scenarioPath, file.Value().(string))); err != nil {
@@ -120,21 +117,21 @@ func placeTables(s *world.Scenario, scenarioPath string) error {
 	return nil
 }
 
-// prepare readies a scenario for assignments to some keys. If they change how a
-// table was read, the rest of that comes back. If they give what a table would, it goes.
+// prepare readies a scenario for assignments to some keys. If they change how the
+// table is read, it must be read again. If they give its content directly, the file is dropped.
 func (t userTable) prepare(s *world.Scenario, keys []string) error {
 	switch {
 	case slices.ContainsFunc(keys, t.owns):
-		return t.unread(s, slices.Contains(keys, t.name+".file"))
+		return t.undoLoad(s, slices.Contains(keys, t.name+".file"))
 	case slices.Contains(keys, t.into):
-		return t.forget(s)
+		return t.clearKeys(s)
 	}
 	return nil
 }
 
-// unread puts the settings back as they were before the table was read, but for
-// those that the user has given. Another file, or none, also ends a saved run's data.
-func (t userTable) unread(s *world.Scenario, otherFile bool) error {
+// undoLoad puts the settings back as they were before the table was read, except those
+// that the user has given. If another file is named, the data of a saved run goes too.
+func (t userTable) undoLoad(s *world.Scenario, otherFile bool) error {
 	origin, wasRead := s.Origins[t.name]
 	earlier := map[string]any{}
 	for key, value := range origin.Replaced {
@@ -155,8 +152,8 @@ func (t userTable) unread(s *world.Scenario, otherFile bool) error {
 	return nil
 }
 
-// forget clears the keys that name a table and say how to read it.
-func (t userTable) forget(s *world.Scenario) error {
+// clearKeys clears the keys that name a table and say how to read it.
+func (t userTable) clearKeys(s *world.Scenario) error {
 	defaults := world.NewScenario()
 	for _, key := range t.keys(s) {
 		if err := setting(s, key).Assign(setting(defaults, key).Value()); err != nil {
@@ -197,5 +194,5 @@ func (t userTable) load(s *world.Scenario) error {
 		origin.Settings[key] = setting(s, key).Value()
 	}
 	s.Origins[t.name] = origin
-	return t.forget(s)
+	return t.clearKeys(s)
 }

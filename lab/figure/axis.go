@@ -41,7 +41,7 @@ func (a Axis) apply(axis *plot.Axis, values []float64, pad float64, page page, l
 }
 
 // thin drops labels until they fit the length of the axis, and on a log scale
-// keeps the powers of ten. Up the page, a length of 0 says that they fit.
+// keeps the powers of ten. A length of 0 keeps them all.
 func thin(axis *plot.Axis, length vg.Length) {
 	ticks := axis.Tick.Marker.(plot.ConstantTicks)
 	widest := vg.Length(0)
@@ -125,7 +125,8 @@ func dataTicks(low, high float64, values []float64) plot.ConstantTicks {
 	var ticks plot.ConstantTicks
 	for i, v := range values {
 		crowded := i > 0 && math.Log(v/values[i-1]) < math.Log(high/low)/12
-		if ticks = append(ticks, tick(v)); crowded || len(values) < 2 || len(ticks[i].Label) > 7 {
+		ticks = append(ticks, tick(v))
+		if crowded || len(values) < 2 || len(ticks[i].Label) > 7 {
 			return nil
 		}
 	}

@@ -35,9 +35,9 @@ const mostMarkers = 30
 // curve is a series made ready for drawing.
 type curve struct {
 	*Series
-	print     *Print
-	look      int       // index of its colour and marker
-	stretches [][]Point // the points between gaps
+	print      *Print
+	styleIndex int       // index of its colour and marker
+	stretches  [][]Point // the points between gaps
 	// Bars at one X share a slot; this series' bar covers from barFrom to barTo of it.
 	barSlot, barFrom, barTo float64
 }
@@ -49,8 +49,9 @@ func (f *Figure) curves() []*curve {
 		if !slices.Contains(names, s.Name) {
 			names = append(names, s.Name)
 		}
-		c := &curve{Series: s, print: f.Print, look: slices.Index(names, s.Name), stretches: f.stretches(s)}
-		if curves = append(curves, c); s.Style == Bars {
+		c := &curve{Series: s, print: f.Print, styleIndex: slices.Index(names, s.Name), stretches: f.stretches(s)}
+		curves = append(curves, c)
+		if s.Style == Bars {
 			bars = append(bars, c)
 		}
 	}
@@ -115,9 +116,9 @@ func (c *curve) title() string {
 }
 
 func (c *curve) colour(opacity uint8) color.Color {
-	shade := palette[c.look%len(palette)]
+	shade := palette[c.styleIndex%len(palette)]
 	if c.print != nil && c.print.Grey {
-		grey := greys[c.look%len(greys)]
+		grey := greys[c.styleIndex%len(greys)]
 		shade = color.NRGBA{R: grey, G: grey, B: grey}
 	}
 	shade.A = opacity
@@ -129,12 +130,13 @@ func (c *curve) line() draw.LineStyle {
 		return draw.LineStyle{Color: c.colour(0xff), Width: 1, Dashes: []vg.Length{4, 3}}
 	}
 	if c.print != nil {
-		return draw.LineStyle{Color: c.colour(0xff), Width: 1.1, Dashes: dashes[c.look%len(dashes)]}
+		return draw.LineStyle{Color: c.colour(0xff), Width: 1.1, Dashes: dashes[c.styleIndex%len(dashes)]}
 	}
 	return draw.LineStyle{Color: c.colour(0xff), Width: 1.5}
 }
 
-// banded is false of a few points on paper, where bands that overlap would run together.
+// banded reports whether the spread is drawn as a band. In print, a few points get
+// error bars instead, since bands that overlap would run together in grey.
 func (c *curve) banded() bool {
 	return c.joined() && (c.print == nil || c.Style == Steps || len(c.Points) > mostMarkers)
 }
@@ -142,13 +144,13 @@ func (c *curve) banded() bool {
 func (c *curve) joined() bool { return c.Style == Line || c.Style == Steps }
 
 // marked reports whether the i-th of n points has a marker. A long line has
-// only a few, staggered by its look, so that lines which coincide all show.
+// only a few, staggered by its style, so that lines which coincide all show.
 func (c *curve) marked(i, n int) bool {
 	if c.Style == Dots || c.Style == Line && len(c.Points) <= mostMarkers || n == 1 {
 		return true
 	}
 	every := max(n/6, 1)
-	return i%every == (every/8+c.look*every*2/7)%every
+	return i%every == (every/8+c.styleIndex*every*2/7)%every
 }
 
 // placer returns the function from data to the page. What a logarithmic axis
@@ -231,7 +233,7 @@ func (c *curve) drawBar(canvas draw.Canvas, from, to vg.Point) {
 }
 
 func (c *curve) drawMarker(canvas draw.Canvas, centre vg.Point) {
-	m := markers[c.look%len(markers)]
+	m := markers[c.styleIndex%len(markers)]
 	if c.Published {
 		m.radius *= 1.55 // so that it rings a measurement that agrees with it
 	} else if c.Style == Dots && len(c.Points) > mostMarkers {
@@ -249,20 +251,5 @@ func (c *curve) drawMarker(canvas draw.Canvas, centre vg.Point) {
 		canvas.StrokeLines(draw.LineStyle{Color: c.colour(0xff), Width: 1}, outline)
 	} else {
 		canvas.FillPolygon(c.colour(0xff), outline)
-	}
-}
-
-func (c *curve) drawKey(canvas draw.Canvas, x, y vg.Length) {
-	if c.Style == Bars {
-		c.drawBar(canvas, vg.Point{X: x + 6, Y: y - 4}, vg.Point{X: x + keyWidth - 6, Y: y + 4})
-	}
-	if c.joined() {
-		canvas.StrokeLine2(c.line(), x, y, x+keyWidth, y)
-	}
-	if c.Style == Dots {
-		x += keyWidth / 3 // nearer its own name than the one before
-	}
-	if c.Style != Bars {
-		c.drawMarker(canvas, vg.Point{X: x + keyWidth/2, Y: y})
 	}
 }

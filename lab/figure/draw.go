@@ -18,9 +18,6 @@ import (
 	"peerscope/internal/table"
 )
 
-// keyWidth is the length of a curve in the legend, in points.
-const keyWidth = 24
-
 var (
 	ink   = color.Gray{Y: 0x22}
 	muted = color.Gray{Y: 0x70}
@@ -91,7 +88,7 @@ func (f *Figure) plot(curves []*curve) *plot.Plot {
 	f.X.apply(&p.X, xs, f.sidePad(), page, page.width-50)
 	f.Y.apply(&p.Y, ys, 0.04, page, 0)
 	for _, m := range f.Marks {
-		p.Add(rule{m, curves})
+		p.Add(markLine{m, curves})
 	}
 	return p
 }
@@ -130,41 +127,4 @@ func sans(size vg.Length) font.Font {
 
 func label(size vg.Length, shade color.Color) text.Style {
 	return text.Style{Color: shade, Font: sans(size), Handler: plot.DefaultTextHandler}
-}
-
-// legend lies under the plot, in as many columns as fit, so it hides no data.
-type legend struct {
-	entries []*curve
-	rows    int
-	pitch   vg.Length
-	page    page
-}
-
-func layOutLegend(curves []*curve, page page) legend {
-	l := legend{pitch: keyWidth, page: page}
-	for _, c := range curves {
-		if c.title() != "" && !slices.ContainsFunc(l.entries, func(e *curve) bool { return e.title() == c.title() }) {
-			l.entries = append(l.entries, c)
-			l.pitch = max(l.pitch, keyWidth+label(page.text, ink).Width(c.title())+2*page.text)
-		}
-	}
-	slices.SortStableFunc(l.entries, func(a, b *curve) int { return a.look - b.look })
-	fit := max(1, int((page.width-2*page.margin)/l.pitch))
-	l.rows = (len(l.entries) + fit - 1) / fit
-	return l
-}
-
-func (l legend) height() vg.Length { return 1.5 * l.page.text * vg.Length(l.rows) }
-
-func (l legend) draw(canvas draw.Canvas) {
-	style := label(l.page.text, ink)
-	style.YAlign = draw.YCenter
-	columns := (len(l.entries) + l.rows - 1) / max(l.rows, 1)
-	left := max(0, l.page.width-l.pitch*vg.Length(columns))/2 + l.page.margin
-	for i, c := range l.entries {
-		x := left + l.pitch*vg.Length(i/l.rows)
-		y := l.height() + l.page.margin - l.page.text*(1.2+1.5*vg.Length(i%l.rows))
-		c.drawKey(canvas, x, y)
-		canvas.FillText(style, vg.Point{X: x + keyWidth + 5, Y: y + 1}, c.title())
-	}
 }

@@ -58,7 +58,8 @@ type Mark struct {
 func (f *Figure) Hidden() (hidden, all int) {
 	for _, s := range f.Series {
 		for _, p := range s.Points {
-			if all++; !f.X.shows(p.X) || !f.Y.shows(p.Y) && s.Style != Steps {
+			all++
+			if !f.X.shows(p.X) || !f.Y.shows(p.Y) && s.Style != Steps {
 				hidden++
 			}
 		}

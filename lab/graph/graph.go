@@ -157,7 +157,8 @@ func (g Graph) WriteGEXF(w io.Writer) error {
 		fmt.Fprintf(out, `  <edge id="%d" source="%v" target="%v" label="%s"/>`+"\n", edges, from, to, escapeXML(kind))
 	}
 	g.Edges(func(from, to world.Peer, kind string) {
-		if writeEdge(from, to, kind); kind == Overlay && edgeType == "directed" {
+		writeEdge(from, to, kind)
+		if kind == Overlay && edgeType == "directed" {
 			writeEdge(to, from, kind)
 		}
 	})

@@ -16,20 +16,11 @@ import (
 )
 
 func init() {
-	register("balancers", "Our balancer against its rivals, with delay, hidden costs and churn", fillBalancers)
+	register("balancers", "Our balancer against its rivals, with delay, hidden costs and churn", balancersTolerances,
+		balancersGrid, balancersBenchmarks, balancersReference, balancersBusyHubs, balancersLocality, balancersLinks)
 }
 
-func fillBalancers(ctx context.Context, r *Report) error {
-	for _, experiment := range []func(context.Context, *Report) error{
-		balancersGrid, balancersBenchmarks, balancersReference, balancersBusyHubs, balancersLocality, balancersLinks,
-	} {
-		if err := experiment(ctx, r); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// The central dispatcher is no rival, but bounds what any balancer can reach.
 const ours, bound = "mycoload-plus", "central"
 
 var (
@@ -57,7 +48,7 @@ func (c cell) String() string {
 	return fmt.Sprintf("%d, %s, %s, load %g, delay %g, churn %g", c.perType, c.arrivals, c.cost, c.load, c.delay, c.churn)
 }
 
-// settings gives small types company, and large ones shorter runs, so that every cell has enough requests.
+// settings puts several small types into one world, and gives large ones shorter runs, so that cells have about as many requests.
 func (c cell) settings(r *Report) []string {
 	peers, cycles := max(c.perType, Scale(r, 100, 60)), Scale(r, 140, 80)
 	if c.perType > 100 {
@@ -67,7 +58,8 @@ func (c cell) settings(r *Report) []string {
 		"workload.cost=%s load=%g network.delay=%g churn.rate=%g churn.model=exponential", peers, peers/c.perType, cycles, c.arrivals, c.cost, c.load, c.delay, c.churn))
 }
 
-// gridCells crosses everything but the law of costs, which goes round so that each meets every level of the others equally often.
+// gridCells has every combination of the settings, except that the three laws of costs
+// take turns, as in a Latin square. Each then meets every level of the others equally often.
 func gridCells(r *Report) (cells []cell) {
 	costs := []string{"constant", "exponential", "lognormal"}
 	for _, arrivals := range []string{"poisson", "burst"} {
@@ -161,7 +153,8 @@ func balancersGrid(ctx context.Context, r *Report) error {
 	for i, x := range races {
 		best := x.bestRival(meanResponse)
 		lead := x.lead(best, meanResponse)
-		if r.Add("Each cell", cells[i].String(), best+" / ours", None, lead...).Measured < 1 {
+		row := r.Add("Each cell", cells[i].String(), best+" / ours", None, lead...)
+		if row.Measured < 1 {
 			r.addWithInterval("Where we lose", cells[i].String(), best+" / ours", lead)
 			lost++
 		}

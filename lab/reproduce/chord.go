@@ -14,18 +14,8 @@ import (
 )
 
 func init() {
-	register("chord", "Chord: path length, key balance, failures, churn and healing", chordPaper)
-}
-
-func chordPaper(ctx context.Context, r *Report) error {
-	for _, experiment := range []func(context.Context, *Report) error{
-		chordPaths, chordBalance, chordKeyLoss, chordMassFailure, chordGracefulChurn, chordCrashChurn, chordHealing,
-	} {
-		if err := experiment(ctx, r); err != nil {
-			return err
-		}
-	}
-	return nil
+	register("chord", "Chord: path length, key balance, failures, churn and healing", chordTolerances,
+		chordPaths, chordBalance, chordKeyLoss, chordMassFailure, chordGracefulChurn, chordCrashChurn, chordHealing)
 }
 
 // chordSeeds measures a variant of the chord preset, freshly built, over several
@@ -65,7 +55,7 @@ func chordPaths(ctx context.Context, r *Report) error {
 	furthest, failed, lookups := 0.0, 0.0, 0.0
 	for power := 3; power <= 14; power++ {
 		runs, err := Replicate(ctx, "chord", Scale(r, 10, 2),
-			fmt.Sprint("peers=", 1<<power), "cycles=20", "load=1", fmt.Sprint("chord.lookups=", 2000/math.Exp2(float64(power))))
+			set("peers", 1<<power), "cycles=20", "load=1", set("chord.lookups", 2000/math.Exp2(float64(power))))
 		if err != nil {
 			return err
 		}
@@ -89,7 +79,7 @@ func chordKeySpread(w *world.World) ([]float64, error) {
 	for _, p := range w.Live() {
 		owned = append(owned, float64(ring.KeysOwned(p)))
 	}
-	mean := stats.Of(owned...).Mean()
+	mean := meanOf(owned)
 	return []float64{stats.Quantile(owned, 0.01) / mean, stats.Quantile(owned, 0.99) / mean, slices.Max(owned)}, nil
 }
 
@@ -109,7 +99,7 @@ func chordBalance(ctx context.Context, r *Report) error {
 		{50, 1, [3]float64{0, 4.6, 457}}, {100, 1, [3]float64{0, 4.8, None}}, {100, 2, [3]float64{None, None, None}},
 		{100, 5, [3]float64{None, None, None}}, {100, 10, [3]float64{None, None, None}}, {100, 20, [3]float64{0.5, 1.6, None}},
 	} {
-		settings := []string{"peers=10000", "chord.replicas=1", fmt.Sprint("chord.keys=", c.keys), fmt.Sprint("chord.virtual_nodes=", c.virtual)}
+		settings := []string{"peers=10000", "chord.replicas=1", set("chord.keys", c.keys), set("chord.virtual_nodes", c.virtual)}
 		spread, err := chordSeeds(ctx, Scale(r, 10, 1), settings, chordKeySpread)
 		if err != nil {
 			return err
@@ -169,7 +159,8 @@ func chordHealing(ctx context.Context, r *Report) error {
 		}
 		verdicts := [2]string{}
 		for i, cycles := range slowest {
-			if verdicts[i] = fmt.Sprintf("the slowest run heals in %.0f cycles", cycles); math.IsNaN(cycles) {
+			verdicts[i] = fmt.Sprintf("the slowest run heals in %.0f cycles", cycles)
+			if math.IsNaN(cycles) {
 				verdicts[i] = fmt.Sprintf("some or all runs are still broken after %d cycles", patience)
 			}
 		}

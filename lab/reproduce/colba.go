@@ -10,24 +10,13 @@ import (
 	"peerscope/colba/alloc"
 	"peerscope/lab"
 	"peerscope/lab/figure"
-	"peerscope/lab/stats"
 	"peerscope/world"
 	"peerscope/world/scenario"
 )
 
 func init() {
-	register("colba", "Load balancing across microservices (the slides; routes, rates and times are a reconstruction)", colbaPaper)
-}
-
-func colbaPaper(ctx context.Context, r *Report) error {
-	for _, experiment := range []func(context.Context, *Report) error{
-		colbaArrivalRate, colbaWorstResponse, colbaBaselines, colbaCompeting, colbaDay, colbaModel, colbaRounding,
-	} {
-		if err := experiment(ctx, r); err != nil {
-			return err
-		}
-	}
-	return nil
+	register("colba", "Load balancing across microservices (the slides; routes, rates and times are a reconstruction)", colbaTolerances,
+		colbaArrivalRate, colbaWorstResponse, colbaBaselines, colbaCompeting, colbaDay, colbaModel, colbaRounding)
 }
 
 var colbaPolicies = []struct{ name, prefix string }{
@@ -47,7 +36,7 @@ func colbaBaselines(ctx context.Context, r *Report) error {
 		mean.Add(policy.name, figure.Line)
 	}
 	for _, load := range Scale(r, []float64{0.5, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 1}, []float64{0.5, 0.75, 1}) {
-		runs, err := Replicate(ctx, "colba", Scale(r, 8, 2), fmt.Sprint("load=", load), Scale(r, "cycles=1000", "cycles=400"))
+		runs, err := Replicate(ctx, "colba", Scale(r, 8, 2), set("load", load), Scale(r, "cycles=1000", "cycles=400"))
 		if err != nil {
 			return err
 		}
@@ -60,7 +49,7 @@ func colbaBaselines(ctx context.Context, r *Report) error {
 			name := fmt.Sprint("load ", load, ", ", policy.name)
 			r.Add(experiment, name, "bounds met", None, runs.Values(policy.prefix+"slo_met")...)
 			row := r.Add(experiment, name, "mean response", None, runs.Values(policy.prefix+"response_mean")...)
-			if dropped := stats.Of(runs.Values(policy.prefix + "dropped")...).Mean(); dropped >= 0.001 {
+			if dropped := meanOf(runs.Values(policy.prefix + "dropped")); dropped >= 0.001 {
 				row.Notef("%.1f%% of requests dropped", 100*dropped)
 			}
 		}
@@ -72,7 +61,7 @@ func colbaBaselines(ctx context.Context, r *Report) error {
 func colbaDay(ctx context.Context, r *Report) error {
 	const experiment = "Baselines over a synthetic day (the slides use a Cyber Monday trace)"
 	day := Scale(r, 1440, 480)
-	s, err := Variant("colba-day", fmt.Sprint("traffic.period=", day), fmt.Sprint("cycles=", 2*day))
+	s, err := Variant("colba-day", set("traffic.period", day), set("cycles", 2*day))
 	if err != nil {
 		return err
 	}
@@ -166,34 +155,28 @@ func colbaRounding(ctx context.Context, r *Report) error {
 		for seed := range Scale(r, 1000, 100) {
 			p := family.Draw(world.NewRand(int64(seed), "colba rounding"))
 			best := alloc.Solve(p, 1)
-			proved = append(proved, colbaShare(best.Status == alloc.Optimal || best.Status == alloc.Infeasible))
+			proved = append(proved, oneIf(best.Status == alloc.Optimal || best.Status == alloc.Infeasible))
 			if best.Allocation == nil {
 				continue
 			}
 			floored := alloc.Floor(p, alloc.Relax(p))
 			loss := best.Objective - floored.Objective
 			feasible++
-			if broken = append(broken, colbaShare(math.IsInf(loss, 1))); math.IsInf(loss, 1) {
+			broken = append(broken, oneIf(math.IsInf(loss, 1)))
+			if math.IsInf(loss, 1) {
 				failed++
 				continue
 			}
-			optimal += int(colbaShare(loss < 1e-9))
+			optimal += int(oneIf(loss < 1e-9))
 			losses, bounds = append(losses, loss), append(bounds, floored.LossBound)
 		}
-		r.Add(experiment, c.name, "search: share proved", None, stats.Of(proved...).Mean())
-		r.Add(experiment, c.name, "floor: share broken", None, stats.Of(broken...).Mean()).Notef("of %d feasible problems", len(broken))
+		r.Add(experiment, c.name, "search: share proved", None, meanOf(proved))
+		r.Add(experiment, c.name, "floor: share broken", None, meanOf(broken)).Notef("of %d feasible problems", len(broken))
 		if len(losses) > 0 {
 			r.Add(experiment, c.name, "floor: objective lost", None, losses...).
-				Notef("in the other %d, where the slides' bound averages %.2g", len(losses), stats.Of(bounds...).Mean())
+				Notef("in the other %d, where the slides' bound averages %.2g", len(losses), meanOf(bounds))
 		}
 	}
 	r.Findf("Of %d feasible problems, rounding down is unstable or breaks a bound in %d, and is optimal in %d.", feasible, failed, optimal)
 	return ctx.Err()
-}
-
-func colbaShare(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }

@@ -1,18 +1,9 @@
 package reproduce
 
-// tolerances holds, by paper, the results that must keep holding, in quick runs
-// as in full ones. Each bound comes from the published figure or claim, with room
-// for the spread of a quick run's seeds. A row on which we are known to differ
-// from the paper has none.
-var tolerances = map[string]func(r *Report){
-	"balancers": balancersTolerances,
-	"chord":     chordTolerances,
-	"colba":     colbaTolerances,
-	"geometry":  geometryTolerances,
-	"mycoload":  mycoloadTolerances,
-	"tickets":   ticketsTolerances,
-	"vservers":  vserversTolerances,
-}
+// This file holds the results that must keep holding, in quick runs as in full
+// ones. Each bound comes from the published figure or claim, with room for the
+// spread of a quick run's seeds. A row on which we are known to differ from the
+// paper has none.
 
 func chordTolerances(r *Report) {
 	// Half a hop is the step from one size to the next.

@@ -12,7 +12,8 @@ import (
 )
 
 func init() {
-	register("geometry", "Six routing geometries: hops, resilience and proximity", geometryPaper)
+	register("geometry", "Six routing geometries: hops, resilience and proximity", geometryTolerances,
+		geometryBothRules, geometrySequential, geometryLatency)
 }
 
 const geometryNodes = 65536
@@ -32,7 +33,7 @@ var geometryPublished = map[string]struct {
 	"hybrid":    {7.7, 8, 10, 20, "about", 1},
 }
 
-func geometryPaper(ctx context.Context, r *Report) error {
+func geometryBothRules(ctx context.Context, r *Report) error {
 	r.Findf("The published figures are second-hand, from a digest of the paper. The fitted rules are a reconstruction " +
 		"tuned to those figures, so their agreement is no independent evidence. The textbook rules are not tuned.")
 	for _, rules := range []geometry.Rules{geometry.Fitted, geometry.Textbook} {
@@ -40,10 +41,7 @@ func geometryPaper(ctx context.Context, r *Report) error {
 			return err
 		}
 	}
-	if err := geometrySequential(ctx, r); err != nil {
-		return err
-	}
-	return geometryLatency(ctx, r)
+	return nil
 }
 
 // geometryTrials holds, by seed, a result for each share of failed nodes.
@@ -128,7 +126,8 @@ func geometrySequential(ctx context.Context, r *Report) error {
 		}
 		const experiment = "16 sequential neighbours, 30% failed"
 		r.Add(experiment, shape.Name, "% of paths failed", 0, t.failedPercent(1)...)
-		if row := r.Add(experiment, shape.Name, "% path stretch", None, t.stretchPercent(1)...); shape.Name == "butterfly" {
+		row := r.Add(experiment, shape.Name, "% path stretch", None, t.stretchPercent(1)...)
+		if shape.Name == "butterfly" {
 			row.Published = 700
 			row.Notef("Our clockwise fallback may also use the butterfly's long links.")
 		}
@@ -164,7 +163,8 @@ func geometryLatency(ctx context.Context, r *Report) error {
 			millis := t.each(func(c []geometry.Result) float64 { return c[0].MedianMillis })
 			bars[i].Add(float64(x), millis...)
 			row := r.Add("latency", shape.Name+", "+v.name, "median ms", None, millis...)
-			if median[i] = row.Measured; shape.Name == "xor" {
+			median[i] = row.Measured
+			if shape.Name == "xor" {
 				row.Published = v.xor
 				row.Notef("Published for Internet delays.")
 			}

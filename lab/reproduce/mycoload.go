@@ -8,38 +8,19 @@ import (
 
 	"peerscope/lab"
 	"peerscope/lab/figure"
-	"peerscope/lab/stats"
 )
 
 func init() {
-	register("mycoload", "Mycoload: clustering and load balancing, and our rules beside the paper's", mycoloadPaper)
-}
-
-func mycoloadPaper(ctx context.Context, r *Report) error {
-	for _, experiment := range []func(context.Context, *Report) error{
+	register("mycoload", "Mycoload: clustering and load balancing, and our rules beside the paper's", mycoloadTolerances,
 		mycoloadTable, mycoloadChurn, mycoloadDisruption, mycoloadThroughput,
-		mycoloadRivals, mycoloadDelay, mycoloadPlusTargets, mycoloadPlusRobustness, mycoloadPlusRules,
-	} {
-		if err := experiment(ctx, r); err != nil {
-			return err
-		}
-	}
-	return nil
+		mycoloadRivals, mycoloadDelay, mycoloadPlusTargets, mycoloadPlusRobustness, mycoloadPlusRules)
 }
 
 func mycoloadSeeds(r *Report) int { return Scale(r, 10, 1) }
 
 // mycoloadTraces is Replicate that keeps each cycle's RTO and traffic.
 func mycoloadTraces(ctx context.Context, preset string, seeds int, settings ...string) (lab.Runs, error) {
-	s, err := Variant(preset, settings...)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := lab.Replicate(ctx, s, seeds, "rto", "topology_msgs", "balance_msgs", "throughput")
-	if err != nil {
-		return nil, err
-	}
-	return runs, runs.Violation()
+	return replicateTraced(ctx, preset, seeds, []string{"rto", "topology_msgs", "balance_msgs", "throughput"}, settings...)
 }
 
 // mycoloadPeriod is the reference world's time between bursts.
@@ -53,7 +34,7 @@ func mycoloadCurve(series *figure.Series, runs lab.Runs, metric string) {
 }
 
 func mycoloadPeriodMeans(runs lab.Runs, metric string, last int) []float64 {
-	return mycoloadEach(mycoloadSpan(runs, metric, last-mycoloadPeriod+1, last), mycoloadMean)
+	return mycoloadEach(mycoloadSpan(runs, metric, last-mycoloadPeriod+1, last), meanOf)
 }
 
 // mycoloadTableII is the paper's Table II.
@@ -80,7 +61,7 @@ func mycoloadTable(ctx context.Context, r *Report) error {
 	least, most, split := math.Inf(1), math.Inf(-1), 0.0
 	for i, row := range mycoloadTableII {
 		runs, err := Replicate(ctx, "mycoload", mycoloadSeeds(r),
-			fmt.Sprint("peers=", row.peers), fmt.Sprint("types=", row.types), fmt.Sprint("load=", row.load))
+			set("peers", row.peers), set("types", row.types), set("load", row.load))
 		if err != nil {
 			return err
 		}
@@ -104,7 +85,7 @@ func mycoloadTable(ctx context.Context, r *Report) error {
 func mycoloadChurn(ctx context.Context, r *Report) error {
 	f := r.Figure("churn", "Figure 6: continuous churn", "cycle", "RTO")
 	for _, level := range []struct{ rate, rto, topology float64 }{{.05, .90, 5.8}, {.10, None, 6.8}, {.15, None, 7.6}, {.20, .78, 8.3}} {
-		runs, err := mycoloadTraces(ctx, "mycoload", mycoloadSeeds(r), fmt.Sprint("churn.rate=", level.rate))
+		runs, err := mycoloadTraces(ctx, "mycoload", mycoloadSeeds(r), set("churn.rate", level.rate))
 		if err != nil {
 			return err
 		}
@@ -139,8 +120,6 @@ func mycoloadEach(byRun [][]float64, reduce func([]float64) float64) []float64 {
 	return values
 }
 
-func mycoloadMean(values []float64) float64 { return stats.Of(values...).Mean() }
-
 func mycoloadDisruption(ctx context.Context, r *Report) error {
 	const at, end = 300, 600
 	f := r.Figure("disruption", "Figure 7: peers replaced at cycle 300", "cycle", "RTO")
@@ -155,9 +134,9 @@ func mycoloadDisruption(ctx context.Context, r *Report) error {
 		add := func(metric string, published float64, byRun [][]float64, reduce func([]float64) float64) {
 			r.Add("Disruption", name, metric, published, mycoloadEach(byRun, reduce)...)
 		}
-		add("rto in cycles 250-299", None, mycoloadSpan(runs, "rto", at-50, at-1), mycoloadMean)
+		add("rto in cycles 250-299", None, mycoloadSpan(runs, "rto", at-50, at-1), meanOf)
 		add("lowest rto afterwards", None, mycoloadSpan(runs, "rto", at, end), slices.Min)
-		add("rto in cycles 551-600", None, mycoloadSpan(runs, "rto", end-49, end), mycoloadMean)
+		add("rto in cycles 551-600", None, mycoloadSpan(runs, "rto", end-49, end), meanOf)
 		add("peak topology_msgs", size.spike, mycoloadSpan(runs, "topology_msgs", at, end), slices.Max)
 		r.Add("Disruption", name, "components at the end", 1, runs.Values("components")...)
 		mycoloadCurve(f.Add(name, figure.Line), runs, "rto")
@@ -175,7 +154,7 @@ func mycoloadThroughput(ctx context.Context, r *Report) error {
 		preset    string
 		published [2]float64
 	}{{"mycoload", [2]float64{145, 529}}, {"mycoload-plus", [2]float64{None, None}}, {"link-swap", [2]float64{1000, None}}} {
-		runs, err := mycoloadTraces(ctx, rival.preset, mycoloadSeeds(r), "load=1", "dimexchange.start=1", fmt.Sprint("cycles=", cycles))
+		runs, err := mycoloadTraces(ctx, rival.preset, mycoloadSeeds(r), "load=1", "dimexchange.start=1", set("cycles", cycles))
 		if err != nil {
 			return err
 		}
@@ -192,7 +171,7 @@ func mycoloadThroughput(ctx context.Context, r *Report) error {
 					}
 				}
 			}
-			series.Add(mycoloadMean(spent), throughput...)
+			series.Add(meanOf(spent), throughput...)
 		}
 		r.Add("Throughput", rival.preset, "messages per peer to 90%", rival.published[0], cost[0]...)
 		r.Add("Throughput", rival.preset, "messages per peer to 99.5%", rival.published[1], cost[1]...)
@@ -234,7 +213,7 @@ func mycoloadDelay(ctx context.Context, r *Report) error {
 	for _, preset := range []string{"mycoload", "mycoload-plus", "stealing"} {
 		series := f.Add(preset, figure.Line)
 		for _, delay := range Scale(r, []float64{0.1, 0.5, 1, 3}, []float64{0.1, 1}) {
-			runs, err := Replicate(ctx, preset, Scale(r, 3, 1), "cycles=300", fmt.Sprint("network.delay=", delay))
+			runs, err := Replicate(ctx, preset, Scale(r, 3, 1), "cycles=300", set("network.delay", delay))
 			if err != nil {
 				return err
 			}

@@ -37,21 +37,21 @@ func Table(reports []*Report) *table.Table {
 	return t
 }
 
-// experiment is the part of a report that shares a heading. Its notes stand
+// section is the part of a report that shares a heading. Its notes stand
 // under the table, where they have room.
-type experiment struct {
+type section struct {
 	name  string
 	table *table.Table
 	notes []string
 }
 
-func (r *Report) experiments() []*experiment {
-	var all []*experiment
+func (r *Report) sections() []*section {
+	var all []*section
 	for _, row := range r.Rows {
-		i := slices.IndexFunc(all, func(e *experiment) bool { return e.name == row.Experiment })
+		i := slices.IndexFunc(all, func(e *section) bool { return e.name == row.Experiment })
 		if i < 0 {
 			i = len(all)
-			all = append(all, &experiment{name: row.Experiment, table: table.New("case", "metric", "published", "measured", "deviation", "")})
+			all = append(all, &section{name: row.Experiment, table: table.New("case", "metric", "published", "measured", "deviation", "")})
 		}
 		e, mark := all[i], ""
 		if row.Note != "" {
@@ -89,7 +89,7 @@ func WriteText(w io.Writer, reports []*Report) error {
 		if r.Quick {
 			prose(quickNote)
 		}
-		for _, e := range r.experiments() {
+		for _, e := range r.sections() {
 			prose("\n" + e.name)
 			_ = e.table.WriteText(&out) // a buffer takes every write
 			for n, note := range e.notes {
@@ -123,7 +123,7 @@ func markdown(reports []*Report, version string) []byte {
 				fmt.Fprintf(&out, "\n%s\n", f.Caption)
 			}
 		}
-		for _, e := range r.experiments() {
+		for _, e := range r.sections() {
 			fmt.Fprintf(&out, "\n### %s\n\n", e.name)
 			_ = e.table.WriteMarkdown(&out) // a buffer takes every write
 			for n, note := range e.notes {

@@ -17,14 +17,18 @@ import (
 type Paper struct {
 	Name  string // as typed after `peerscope reproduce`
 	Title string
-	// Fill runs the experiments and adds what they show to the report.
-	Fill func(ctx context.Context, r *Report) error
+
+	// Each experiment adds what it shows to the report. Then tolerances bounds the rows.
+	experiments []experiment
+	tolerances  func(r *Report)
 }
+
+type experiment func(ctx context.Context, r *Report) error
 
 var papers []Paper
 
-func register(name, title string, fill func(context.Context, *Report) error) {
-	papers = append(papers, Paper{name, title, fill})
+func register(name, title string, tolerances func(*Report), experiments ...experiment) {
+	papers = append(papers, Paper{name, title, experiments, tolerances})
 	slices.SortFunc(papers, func(a, b Paper) int { return strings.Compare(a.Name, b.Name) })
 }
 
@@ -34,12 +38,12 @@ func Papers() []Paper { return slices.Clone(papers) }
 // Run runs the paper's experiments, at a smaller scale if quick is set.
 func (p Paper) Run(ctx context.Context, quick bool) (*Report, error) {
 	r := &Report{Paper: p, Quick: quick}
-	if err := p.Fill(ctx, r); err != nil {
-		return nil, fmt.Errorf("%s: %w", p.Name, err)
+	for _, run := range p.experiments {
+		if err := run(ctx, r); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.Name, err)
+		}
 	}
-	if expect := tolerances[p.Name]; expect != nil {
-		expect(r)
-	}
+	p.tolerances(r)
 	return r, nil
 }
 

@@ -13,14 +13,14 @@ import (
 )
 
 func sampleReports(t *testing.T) []*Report {
-	sample := Paper{"sample", "A made-up paper", func(_ context.Context, r *Report) error {
+	sample := Paper{"sample", "A made-up paper", []experiment{func(_ context.Context, r *Report) error {
 		r.Add("Table 1", "small", "hops", 2, 1, 2, 3)
 		r.Add("Table 1", "large", "hops", None, 5, None).Notef("not in the paper")
 		r.Add("Ours", "small", "rings", None, 1)
 		r.Findf("We used %d seeds.", Scale(r, 20, 3))
 		r.Figure("hops", "Hops", "peers", "hops").Add("ring", figure.Line).Add(1, 2, 3)
 		return nil
-	}}
+	}}, func(*Report) {}}
 	r, err := sample.Run(t.Context(), true)
 	if err != nil {
 		t.Fatal(err)

@@ -7,25 +7,14 @@ import (
 
 	"peerscope/lab"
 	"peerscope/lab/figure"
-	"peerscope/lab/stats"
 	"peerscope/tickets"
 	"peerscope/world"
 )
 
 func init() {
-	register("tickets", "Dynamic and fault-tolerant cluster management (the slides; the protocol is a reconstruction)", ticketsPaper)
-}
-
-func ticketsPaper(ctx context.Context, r *Report) error {
-	for _, experiment := range []func(context.Context, *Report) error{
+	register("tickets", "Dynamic and fault-tolerant cluster management (the slides; the protocol is a reconstruction)", ticketsTolerances,
 		ticketsOverhead, ticketsScalability, ticketsLoss, ticketsCrashes, ticketsFairness,
-		ticketsAvailability, ticketsGossip, ticketsCausal,
-	} {
-		if err := experiment(ctx, r); err != nil {
-			return err
-		}
-	}
-	return nil
+		ticketsAvailability, ticketsGossip, ticketsCausal)
 }
 
 // The slides count in rounds, so here every message takes one cycle.
@@ -35,17 +24,11 @@ func ticketsReplicate(ctx context.Context, preset string, seeds int, settings ..
 	return Replicate(ctx, preset, seeds, append(settings, ticketsRoundDelay, ticketsNoSpread)...)
 }
 
-func ticketsSet(key string, value any) string { return fmt.Sprint(key, "=", value) }
-
-func ticketsMean(runs lab.Runs, metric string) float64 {
-	return stats.Of(runs.Values(metric)...).Mean()
-}
-
 func ticketsOverhead(ctx context.Context, r *Report) error {
 	const experiment = "Overhead: 12 owners of 16 tickets, nobody coming or going"
 	for _, c := range []struct{ k, heartbeat int }{{1, 1}, {2, 1}, {3, 1}, {2, 2}} {
 		runs, err := ticketsReplicate(ctx, "tickets", Scale(r, 5, 1), "cycles=600", "load=0.75", "churn.rate=0", "tickets.hold=1000000000",
-			ticketsSet("tickets.k", c.k), ticketsSet("tickets.heartbeat", c.heartbeat))
+			set("tickets.k", c.k), set("tickets.heartbeat", c.heartbeat))
 		if err != nil {
 			return err
 		}
@@ -79,7 +62,7 @@ func ticketsScalability(ctx context.Context, r *Report) error {
 			if n >= 100_000 {
 				seeds, cycles = 1, 300 // the bystanders' gossip makes it slow
 			}
-			runs, err := ticketsReplicate(ctx, "tickets", seeds, ticketsSet("cycles", cycles), "churn.rate=0", axis.fixed, ticketsSet(axis.key, n))
+			runs, err := ticketsReplicate(ctx, "tickets", seeds, set("cycles", cycles), "churn.rate=0", axis.fixed, set(axis.key, n))
 			if err != nil {
 				return err
 			}
@@ -96,7 +79,7 @@ func ticketsLoss(ctx context.Context, r *Report) error {
 	const experiment = "Reliability under loss: no crashes, owners coming and going"
 	cycles := Scale(r, 10_000, 2000)
 	for _, loss := range Scale(r, []float64{0, 0.1, 0.2, 0.3}, []float64{0.1}) {
-		runs, err := ticketsReplicate(ctx, "tickets", Scale(r, 3, 2), ticketsSet("cycles", cycles), "churn.rate=0", ticketsSet("network.loss", loss))
+		runs, err := ticketsReplicate(ctx, "tickets", Scale(r, 3, 2), set("cycles", cycles), "churn.rate=0", set("network.loss", loss))
 		if err != nil {
 			return err
 		}
@@ -116,15 +99,12 @@ func ticketsCrashes(ctx context.Context, r *Report) error {
 	for k := 1; k <= 3; k++ {
 		series := f.Add(fmt.Sprintf("k=%d", k), figure.Line)
 		for _, rate := range Scale(r, []float64{0.001, 0.002, 0.004, 0.008}, []float64{0.001, 0.004}) {
-			runs, err := ticketsReplicate(ctx, "tickets", Scale(r, 3, 1), ticketsSet("cycles", cycles), ticketsSet("tickets.k", k), "network.loss=0.05",
-				"peers=60", "churn.period=1", ticketsSet("churn.rate", rate), "tickets.refound_after=1")
+			runs, err := ticketsReplicate(ctx, "tickets", Scale(r, 3, 1), set("cycles", cycles), set("tickets.k", k), "network.loss=0.05",
+				"peers=60", "churn.period=1", set("churn.rate", rate), "tickets.refound_after=1")
 			if err != nil {
 				return err
 			}
-			strandings := runs.Values("tickets_refoundings")
-			for i := range strandings {
-				strandings[i] *= 10_000 / float64(cycles)
-			}
+			strandings := scaled(10_000/float64(cycles), runs.Values("tickets_refoundings"))
 			name := fmt.Sprintf("k=%d, %g", k, rate)
 			series.Add(rate, strandings...)
 			r.Add(experiment, name, "strandings in 10,000 cycles", None, strandings...)
@@ -157,7 +137,7 @@ func ticketsFairness(ctx context.Context, r *Report) error {
 	f.Y.Max = 1.5
 	f.Caption = "One run of each size, with 16 tickets that are held for 50 cycles on average."
 	for _, peers := range []int{32, 64} {
-		s, err := Variant("tickets", ticketsRoundDelay, ticketsNoSpread, ticketsSet("peers", peers), ticketsSet("cycles", Scale(r, 10_000, 2000)), "churn.rate=0", "tickets.demand=20", "tickets.hold=50")
+		s, err := Variant("tickets", ticketsRoundDelay, ticketsNoSpread, set("peers", peers), set("cycles", Scale(r, 10_000, 2000)), "churn.rate=0", "tickets.demand=20", "tickets.hold=50")
 		if err != nil {
 			return err
 		}
@@ -167,18 +147,18 @@ func ticketsFairness(ctx context.Context, r *Report) error {
 		}
 		var jain, lottery, tail []float64
 		for _, run := range runs {
-			mean := stats.Of(run.grants...).Mean()
+			mean := meanOf(run.grants)
 			wait, _ := run.summary.Get("tickets_wait_cycles")
 			longest, _ := run.summary.Get("tickets_wait_p99")
 			jain, lottery, tail = append(jain, run.jain()), append(lottery, mean/(mean+1)), append(tail, longest/wait)
 		}
 		name := fmt.Sprint(peers, " peers")
 		r.Add(experiment, name, "Jain's index of grants", None, jain...).
-			Notef("%s: a lottery among all peers would give %.3f", name, stats.Of(lottery...).Mean())
+			Notef("%s: a lottery among all peers would give %.3f", name, meanOf(lottery))
 		r.Add(experiment, name, "p99 wait over mean wait", None, tail...).Notef("a lottery gives about 4.6")
 		series, first := f.Add(name, figure.Line), runs[0].grants
 		for i, grants := range first {
-			series.Add(float64(i+1)/float64(peers), grants/stats.Of(first...).Mean())
+			series.Add(float64(i+1)/float64(peers), grants/meanOf(first))
 		}
 	}
 	return nil
@@ -208,8 +188,8 @@ func ticketsGossip(ctx context.Context, r *Report) error {
 	f.Caption = "200 peers, 8 tickets, buffers of 8. The price is the wait for a ticket: fewer events are published."
 	limited, open := f.Add("with tickets", figure.Line), f.Add("without", figure.Line)
 	for _, senders := range Scale(r, []int{4, 8, 16, 32, 64, 128}, []int{8, 64}) {
-		runs, err := ticketsReplicate(ctx, "tickets", Scale(r, 3, 1), ticketsSet("cycles", Scale(r, 1200, 600)), "churn.rate=0", "load=1", "tickets.size=8", "tickets.hold=60",
-			"tickets.application=gossip", ticketsSet("tickets.demand", float64(senders)/8))
+		runs, err := ticketsReplicate(ctx, "tickets", Scale(r, 3, 1), set("cycles", Scale(r, 1200, 600)), "churn.rate=0", "load=1", "tickets.size=8", "tickets.hold=60",
+			"tickets.application=gossip", set("tickets.demand", float64(senders)/8))
 		if err != nil {
 			return err
 		}
@@ -237,7 +217,7 @@ func ticketsCausal(ctx context.Context, r *Report) error {
 	checked := 0.0
 	for _, peers := range Scale(r, []int{25, 100, 400, 1600}, []int{25, 200}) {
 		seeds := Scale(r, 2, 1)
-		runs, err := ticketsReplicate(ctx, "tickets-causal", seeds, ticketsSet("peers", peers), ticketsSet("cycles", Scale(r, 2000, 1000)), "churn.rate=0", "tickets.hold=50")
+		runs, err := ticketsReplicate(ctx, "tickets-causal", seeds, set("peers", peers), set("cycles", Scale(r, 2000, 1000)), "churn.rate=0", "tickets.hold=50")
 		if err != nil {
 			return err
 		}
@@ -247,7 +227,7 @@ func ticketsCausal(ctx context.Context, r *Report) error {
 		r.Add(experiment, name, "clock entries per event", None, runs.Values("tickets_causal_entries")...)
 		r.Add(experiment, name, "entries of a full clock", None, runs.Values("tickets_causal_full_entries")...)
 		r.Add(experiment, name, "share delivered", None, runs.Values("tickets_causal_delivery")...)
-		checked += float64(seeds) * ticketsMean(runs, "tickets_causal_checked")
+		checked += float64(seeds) * meanOf(runs.Values("tickets_causal_checked"))
 	}
 	r.Findf("Causal delivery: full vector clocks checked %.0f deliveries and found no cause after its effect.", checked)
 	return nil

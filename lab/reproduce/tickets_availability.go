@@ -55,7 +55,7 @@ func ticketsAvailability(ctx context.Context, r *Report) error {
 				return err
 			}
 			r.Add(experiment, fmt.Sprintf("%s, alpha %g", reading.name, alpha), "share served", None, served...)
-			switch mean := stats.Of(served...).Mean(); { // it is None if no run counts
+			switch mean := meanOf(served); { // it is None if no run counts
 			case mean >= ticketsHighProbability:
 				holds = append(holds, fmt.Sprint(alpha))
 			case mean < ticketsHighProbability:
@@ -115,7 +115,7 @@ func (reading ticketsReading) plot(ctx context.Context, r *Report, alphas []floa
 
 // served returns each run's share of requests that were served in time.
 func (reading ticketsReading) served(ctx context.Context, seeds int, alpha, failures float64) ([]float64, error) {
-	s, err := Variant("tickets", ticketsRoundDelay, ticketsNoSpread, "peers=64", "churn.rate=0", "tickets.size=32", "tickets.hold=1000000000", ticketsSet("load", alpha), ticketsSet("tickets.k", reading.k))
+	s, err := Variant("tickets", ticketsRoundDelay, ticketsNoSpread, "peers=64", "churn.rate=0", "tickets.size=32", "tickets.hold=1000000000", set("load", alpha), set("tickets.k", reading.k))
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +154,8 @@ func (reading ticketsReading) trial(ctx context.Context, w *world.World, failure
 	case reading.period > 0:
 		err = lab.Advance(ctx, w, filled+ticketsWindow, func() error { return crash(failures / float64(reading.period)) })
 	default:
-		if err = crash(failures); err == nil {
+		err = crash(failures)
+		if err == nil {
 			err = lab.Advance(ctx, w, filled+ticketsPatience+2, nil)
 		}
 	}

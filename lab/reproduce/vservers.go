@@ -7,12 +7,12 @@ import (
 
 	"peerscope/lab"
 	"peerscope/lab/figure"
-	"peerscope/lab/stats"
 	"peerscope/vservers/lse"
 )
 
 func init() {
-	register("vservers", "Virtual servers with the Load Sharing Edge (Ragab, 2011)", vserversPaper)
+	register("vservers", "Virtual servers with the Load Sharing Edge (Ragab, 2011)", vserversTolerances,
+		vserversFigures, vserversRules, vserversAtOtherLoads)
 }
 
 // vserversCase is a point of the grid behind figures 2 to 4.
@@ -32,7 +32,7 @@ var (
 type vserversGrid map[vserversCase]lab.Runs
 
 func (g vserversGrid) mean(c vserversCase, metric string) float64 {
-	return stats.Of(g[c].Values(metric)...).Mean()
+	return meanOf(g[c].Values(metric))
 }
 
 func (g vserversGrid) addRows(r *Report, experiment, name string, c vserversCase, metrics ...string) {
@@ -46,7 +46,7 @@ func vserversRun(ctx context.Context, r *Report, settings ...string) (lab.Runs, 
 	return Replicate(ctx, "vservers", Scale(r, 10, 3), append(settings, Scale(r, "peers=4096", "peers=512"))...)
 }
 
-func vserversPaper(ctx context.Context, r *Report) error {
+func vserversFigures(ctx context.Context, r *Report) error {
 	grid, err := vserversRunGrid(ctx, r)
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ func vserversPaper(ctx context.Context, r *Report) error {
 	vserversFigure3(r, grid)
 	vserversFigure4(r, grid)
 	vserversFigure5(r)
-	return vserversRules(ctx, r)
+	return nil
 }
 
 func vserversRunGrid(ctx context.Context, r *Report) (vserversGrid, error) {
@@ -69,8 +69,8 @@ func vserversRunGrid(ctx context.Context, r *Report) (vserversGrid, error) {
 				if servers != 12 && load != 0.8 && (arrival != 10 || !slices.Contains(vserversPlotted, servers)) {
 					continue
 				}
-				runs, err := vserversRun(ctx, r, fmt.Sprint("load=", load), fmt.Sprint("vservers.servers=", servers),
-					fmt.Sprint("churn.period=", arrival))
+				runs, err := vserversRun(ctx, r, set("load", load), set("vservers.servers", servers),
+					set("churn.period", arrival))
 				if err != nil {
 					return nil, err
 				}

@@ -9,7 +9,7 @@ import (
 	"peerscope/lab/stats"
 )
 
-var ourRules = []string{"split=true", "steer=true", "relative=true"}
+var vserversOurRules = []string{"split=true", "steer=true", "relative=true"}
 
 // vserversVariants are the rules compared in the paper's world. A star marks a reconstruction.
 var vserversVariants = []struct {
@@ -27,14 +27,14 @@ var vserversVariants = []struct {
 	{"roomiest", []string{"scheme=roomiest"}},
 	{"roomiest + split", []string{"scheme=roomiest", "split=true"}},
 	{"paper + steer", []string{"steer=true"}},
-	{"directories* + our rules", append([]string{"scheme=directories", "beta=0"}, ourRules...)},
-	{"paper + our rules", ourRules},
-	{"plus", append([]string{"scheme=roomiest"}, ourRules...)},
+	{"directories* + our rules", append([]string{"scheme=directories", "beta=0"}, vserversOurRules...)},
+	{"paper + our rules", vserversOurRules},
+	{"plus", append([]string{"scheme=roomiest"}, vserversOurRules...)},
 }
 
 func vserversRules(ctx context.Context, r *Report) error {
 	results := map[string]lab.Runs{}
-	mean := func(name, metric string) float64 { return stats.Of(results[name].Values(metric)...).Mean() }
+	mean := func(name, metric string) float64 { return meanOf(results[name].Values(metric)) }
 	for _, v := range vserversVariants {
 		runs, err := vserversRun(ctx, r, inVservers(v.settings)...)
 		if err != nil {
@@ -68,7 +68,7 @@ func vserversRules(ctx context.Context, r *Report) error {
 		"and steering and thresholds that follow the load as well (vservers-plus) to %s, with every move of theirs a timed transfer. That moves %.2f times the paper's load "+
 		"in the second half and %.2f times over the whole run, and takes %.1f times its messages. Schemes with a star are reconstructions.",
 		tail("paper"), tail("roomiest + split"), tail("plus"), times("vs_lmr"), times("vs_lmr_total"), times("vs_msgs"))
-	return vserversAtOtherLoads(ctx, r)
+	return nil
 }
 
 func inVservers(settings []string) (keyed []string) {
@@ -85,7 +85,7 @@ func vserversAtOtherLoads(ctx context.Context, r *Report) error {
 			if v.name != "paper" && v.name != "plus" && v.name != "directories* + our rules" {
 				continue
 			}
-			runs, err := vserversRun(ctx, r, append(inVservers(v.settings), fmt.Sprint("load=", load))...)
+			runs, err := vserversRun(ctx, r, append(inVservers(v.settings), set("load", load))...)
 			if err != nil {
 				return err
 			}

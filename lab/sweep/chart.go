@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"peerscope/lab"
 	"peerscope/lab/figure"
 	"peerscope/lab/stats"
-	"peerscope/world/metric"
 )
 
 // The spreads that a chart can show around a mean.
@@ -65,8 +63,8 @@ func (res *Results) Chart(conditions []string, spread string) (*Chart, error) {
 
 // placesOf returns where values lie on an axis, and its unit if they are times. It returns nil if they are words.
 func placesOf(values []string) (places []float64, unit string) {
-	if places = numbers(values); places != nil {
-		return places, ""
+	if plain := numbers(values); plain != nil {
+		return plain, ""
 	}
 	for _, value := range values {
 		d, err := time.ParseDuration(value)
@@ -105,6 +103,9 @@ func (c *Chart) groups(along int) ([]group, error) {
 		if i == along {
 			continue
 		}
+		if len(groups)*len(c.kept[i]) > mostCurves {
+			return nil, fmt.Errorf("more than %d curves cannot be told apart; choose some, as with --where %s=%s", mostCurves, axis.Key, axis.Values[0])
+		}
 		var next []group
 		for _, g := range groups {
 			for _, place := range c.kept[i] {
@@ -115,14 +116,12 @@ func (c *Chart) groups(along int) ([]group, error) {
 				next = append(next, group{name, g.cell + place*c.stride(i)})
 			}
 		}
-		if groups = next; len(groups) > mostCurves {
-			return nil, fmt.Errorf("more than %d curves cannot be told apart; choose some, as with --where %s=%s", mostCurves, axis.Key, axis.Values[0])
-		}
+		groups = next
 	}
 	return groups, nil
 }
 
-// curveName leaves out the key of a word that speaks for itself.
+// curveName gives a value with its key, unless it is a word and no other key varies.
 func curveName(axis lab.Axis, place int, alone bool) string {
 	value := strings.Trim(axis.Values[place], `"'`)
 	if places, _ := placesOf(axis.Values); alone && places == nil && value != "true" && value != "false" && !strings.HasPrefix(value, "[") {
@@ -131,7 +130,7 @@ func curveName(axis lab.Axis, place int, alone bool) string {
 	return axis.Key + " = " + value
 }
 
-func (c *Chart) reach(s stats.Summary) float64 {
+func (c *Chart) errorBar(s stats.Summary) float64 {
 	switch {
 	case s.N < 2 || c.spread == NoSpread:
 		return 0
@@ -185,10 +184,11 @@ func (c *Chart) Curves(x, y string) (*figure.Figure, error) {
 
 func (c *Chart) point(x float64, cell int, y string) figure.Point {
 	s := c.res.summary(cell, y)
-	return figure.Point{X: x, Y: s.Mean(), Below: c.reach(s), Above: c.reach(s)}
+	return figure.Point{X: x, Y: s.Mean(), Below: c.errorBar(s), Above: c.errorBar(s)}
 }
 
-// metricAgainst joins the values of the first key that has several numbers. Without one, each cell is a point with a name.
+// metricAgainst draws one metric against another. A curve joins the values of the
+// first key that has several numbers. Without such a key, each cell is a named point.
 func (c *Chart) metricAgainst(x, y string) (*figure.Figure, error) {
 	along, steps, style := -1, []int{0}, figure.Dots
 	for i := range c.res.Grid {
@@ -204,7 +204,7 @@ func (c *Chart) metricAgainst(x, y string) (*figure.Figure, error) {
 			cell := g.cell + place*c.stride(along)
 			across := c.res.summary(cell, x)
 			p := c.point(across.Mean(), cell, y)
-			p.Sideways = c.reach(across)
+			p.Sideways = c.errorBar(across)
 			series.Points = append(series.Points, p)
 		}
 	}
@@ -216,7 +216,8 @@ func (c *Chart) layOut(along int) (across figure.Axis, order []int, xs []float64
 	axis := c.res.Grid[along]
 	order = slices.Clone(c.kept[along])
 	places, unit := placesOf(axis.Values)
-	if across.Label = axis.Key + unit; places == nil {
+	across.Label = axis.Key + unit
+	if places == nil {
 		for i, place := range order {
 			across.Names, xs = append(across.Names, strings.Trim(axis.Values[place], `"'`)), append(xs, float64(i))
 		}
@@ -228,77 +229,4 @@ func (c *Chart) layOut(along int) (across figure.Axis, order []int, xs []float64
 	}
 	across.Log = geometric(xs)
 	return across, order, xs
-}
-
-// CDF draws a distribution in each chosen cell, as the mean of its runs' curves.
-// Tail draws the share of samples above each value instead.
-func (c *Chart) CDF(ctx context.Context, name string, tail bool) (*figure.Figure, error) {
-	groups, err := c.groups(-1)
-	if err != nil {
-		return nil, err
-	}
-	f := &figure.Figure{Name: name + "-cdf", X: figure.Axis{Label: name}, Y: figure.Axis{Label: "cumulative share"}}
-	if tail {
-		f.Name, f.Y.Label = name+"-tail", "share above"
-	}
-	var all []metric.Spread
-	for _, g := range groups {
-		pooled, err := c.res.Pooled(ctx, g.cell)
-		if err != nil {
-			return nil, err
-		}
-		all = lab.Pool(all, pooled)
-		points, err := c.cdfOf(ctx, g.cell, name, pooled, tail)
-		if err != nil {
-			return nil, err
-		}
-		f.Add(g.name, figure.Steps).Points = points
-	}
-	if len(all) == 0 {
-		return nil, errors.New("these runs kept no distributions, as none did in the first release; sweep again for a CDF")
-	}
-	return f, lab.CheckNames("distribution", []string{name}, lab.SpreadNames(all))
-}
-
-func (c *Chart) cdfOf(ctx context.Context, cell int, name string, pooled []metric.Spread, tail bool) ([]figure.Point, error) {
-	var values []float64
-	for value := range histogramOf(pooled, name).All {
-		values = append(values, value)
-	}
-	if len(values) == 0 {
-		return nil, nil
-	}
-	shares := make([]stats.Summary, len(values))
-	err := c.res.EachSpread(ctx, cell, func(_ int64, spreads []metric.Spread) {
-		i, below := 0, 0.0
-		for value, share := range histogramOf(spreads, name).CDF {
-			for ; i < len(values) && values[i] < value; i++ {
-				shares[i].Add(below)
-			}
-			below = share
-		}
-		for ; i < len(values) && below > 0; i++ {
-			shares[i].Add(1)
-		}
-	})
-	points := []figure.Point{{X: values[0]}}
-	for i, s := range shares {
-		// No share lies outside 0 to 1, whatever the interval says.
-		points = append(points, figure.Point{X: values[i], Y: s.Mean(), Below: min(c.reach(s), s.Mean()), Above: min(c.reach(s), 1-s.Mean())})
-	}
-	if tail {
-		for i, p := range points {
-			points[i] = figure.Point{X: p.X, Y: max(0, 1-p.Y), Below: p.Above, Above: p.Below}
-		}
-	}
-	return points, err
-}
-
-func histogramOf(spreads []metric.Spread, name string) metric.Histogram {
-	for _, s := range spreads {
-		if s.Name == name {
-			return s.Histogram
-		}
-	}
-	return metric.Histogram{}
 }

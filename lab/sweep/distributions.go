@@ -29,7 +29,6 @@ func (f *Folder) histogramsPath(r run) string {
 	return filepath.Join(f.Dir, histogramsName, filepath.Base(f.runPath(r)))
 }
 
-// storeSpreads comes before the run's own file, which is what marks it as finished.
 func (f *Folder) storeSpreads(r run, spreads []metric.Spread) error {
 	if len(spreads) == 0 {
 		return nil

@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,7 +44,8 @@ func Open(dir string) (*Folder, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if err = json.Unmarshal(data, &f.Plan); err == nil {
+	err = json.Unmarshal(data, &f.Plan)
+	if err == nil {
 		err = f.check()
 	}
 	if err != nil {
@@ -62,7 +62,7 @@ func Prepare(dir string, plan Plan, scenarioFile []byte) (*Folder, error) {
 	if errors.Is(err, errNoSweep) {
 		write, err = safefile.Create, safefile.EmptyDir(dir)
 	} else if err == nil {
-		err = earlier.admit(&plan)
+		err = earlier.checkResumable(&plan)
 	}
 	if err != nil {
 		return nil, err
@@ -80,9 +80,9 @@ func Prepare(dir string, plan Plan, scenarioFile []byte) (*Folder, error) {
 	return f, os.MkdirAll(f.path(runsName), 0o777)
 }
 
-// admit refuses a plan that would spoil the folder. If the folder's scenario
+// checkResumable refuses a plan that would spoil the folder. If the folder's scenario
 // file is to stay, the plan takes over its checksum.
-func (f *Folder) admit(plan *Plan) error {
+func (f *Folder) checkResumable(plan *Plan) error {
 	conflict := f.conflict(plan)
 	switch {
 	case f.Version != plan.Version:
@@ -137,41 +137,9 @@ func (f *Folder) Finished() int {
 	return finished
 }
 
-// Spare counts the folder's runs that are outside its plan, which once had more seeds.
-func (f *Folder) Spare() int {
+// RunsOutsidePlan counts the runs that remain from a plan with more seeds.
+func (f *Folder) RunsOutsidePlan() int {
 	entries, _ := os.ReadDir(f.path(runsName)) // an unreadable folder fails elsewhere
 	runs := slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return safefile.IsClutter(e.Name()) || filepath.Ext(e.Name()) != ".csv" })
 	return len(runs) - f.Finished()
-}
-
-// record is one run's summary, as its file holds it.
-type record struct {
-	metrics, values []string
-	failure         string
-}
-
-const failureColumn = "error"
-
-func (f *Folder) store(r run, rec record) error {
-	err := safefile.Create(f.runPath(r), func(w io.Writer) error {
-		return csv.NewWriter(w).WriteAll([][]string{append(rec.metrics, failureColumn), append(rec.values, rec.failure)})
-	})
-	if errors.Is(err, fs.ErrExist) {
-		return nil // another process on the same sweep got the same result first
-	}
-	return err
-}
-
-func (f *Folder) load(r run) (record, error) {
-	file, err := os.Open(f.runPath(r))
-	if err != nil {
-		return record{}, err
-	}
-	defer file.Close()
-	lines, err := csv.NewReader(file).ReadAll()
-	if err != nil || len(lines) != 2 || lines[0][len(lines[0])-1] != failureColumn {
-		return record{}, fmt.Errorf("%s is damaged: delete it and repeat the command", file.Name())
-	}
-	last := len(lines[0]) - 1
-	return record{lines[0][:last], lines[1][:last], lines[1][last]}, nil
 }

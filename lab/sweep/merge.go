@@ -1,14 +1,13 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
-	"peerscope/internal/parallel"
+	"golang.org/x/sync/errgroup"
 )
 
 const partialHint = "--partial merges the runs that are finished"
@@ -35,7 +34,8 @@ func Merge(ctx context.Context, shardDirs []string, dir string, partial bool) (m
 	for _, shard := range shards {
 		plan.Seeds = max(plan.Seeds, shard.Seeds)
 	}
-	if merged, err = prepareMerge(dir, plan, scenarioFile); err != nil {
+	merged, err = prepareMerge(dir, plan, scenarioFile)
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, shard := range shards {
@@ -56,27 +56,26 @@ func prepareMerge(dir string, plan Plan, scenarioFile []byte) (*Folder, error) {
 }
 
 func (f *Folder) copyRuns(ctx context.Context, shard *Folder) error {
-	return parallel.Each(ctx, shard.Runs(), func(i int) error {
-		r := shard.run(i)
-		if f.has(r) {
-			return nil
+	copies, active := errgroup.WithContext(ctx)
+	copies.SetLimit(mostWrites)
+	for i := 0; i < shard.Runs() && active.Err() == nil; i++ {
+		if r := shard.run(i); shard.has(r) && !f.has(r) {
+			copies.Go(func() error { return f.copyRun(shard, r) })
 		}
-		rec, err := shard.load(r)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		spreads, err := shard.loadSpreads(r)
-		if err != nil {
-			return err
-		}
-		if err := f.storeSpreads(r, spreads); err != nil {
-			return err
-		}
-		return f.store(r, rec)
-	})
+	}
+	return cmp.Or(copies.Wait(), ctx.Err())
+}
+
+func (f *Folder) copyRun(shard *Folder, r run) error {
+	rec, err := shard.load(r)
+	if err != nil {
+		return err
+	}
+	spreads, err := shard.loadSpreads(r)
+	if err != nil {
+		return err
+	}
+	return f.store(r, rec, spreads)
 }
 
 // chooseScenarioFile prefers a shard whose scenario is as the sweep wrote it.

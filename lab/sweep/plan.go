@@ -108,7 +108,8 @@ func (p *Plan) check() error {
 	}
 	runs := p.Seeds
 	for _, axis := range p.Grid {
-		if runs *= len(axis.Values); runs < 1 || runs > MaxRuns {
+		runs *= len(axis.Values)
+		if runs < 1 || runs > MaxRuns {
 			return fmt.Errorf("a sweep has 1 to %d runs", MaxRuns)
 		}
 	}

@@ -70,9 +70,12 @@ func (f *Folder) eachRecord(ctx context.Context, visit func(run, record) error) 
 
 func (res *Results) add(r run, rec record) error {
 	res.Count++
-	res.Metrics = lab.Union(res.Metrics, rec.metrics)
+	if !slices.Equal(res.Metrics, rec.metrics) {
+		res.Metrics = lab.Union(res.Metrics, rec.metrics)
+	}
 	if rec.failure != "" {
-		if res.failed++; res.failed <= keptFailures {
+		res.failed++
+		if res.failed <= keptFailures {
 			res.failures = append(res.failures, res.describe(r)+": "+rec.failure)
 		}
 	}
@@ -100,9 +103,7 @@ func (res *Results) writeRuns(ctx context.Context, w io.Writer) error {
 	err := res.eachRecord(ctx, func(r run, rec record) error {
 		row := append(res.settings(r.cell), r.seed)
 		for _, metric := range res.Metrics {
-			if row = append(row, nil); slices.Contains(rec.metrics, metric) {
-				row[len(row)-1] = rec.values[slices.Index(rec.metrics, metric)]
-			}
+			row = append(row, rec.value(metric))
 		}
 		return out.Add(append(row, rec.failure)[:len(columns)]...)
 	})
@@ -116,8 +117,10 @@ func (res *Results) writeRuns(ctx context.Context, w io.Writer) error {
 func (res *Results) settings(cell int) []any {
 	var row []any
 	for _, text := range res.Grid.Values(cell) {
-		if row = append(row, text); isNumber(text) {
-			row[len(row)-1] = json.Number(text)
+		if isNumber(text) {
+			row = append(row, json.Number(text))
+		} else {
+			row = append(row, text)
 		}
 	}
 	return row

@@ -2,7 +2,9 @@ package sweep
 
 import (
 	"encoding/csv"
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +14,7 @@ import (
 	"peerscope/internal/table"
 	"peerscope/lab"
 	"peerscope/presets"
+	"peerscope/world"
 	"peerscope/world/worldtest"
 )
 
@@ -109,5 +112,22 @@ func BenchmarkSweep(b *testing.B) {
 		if err := res.Plot(b.Context(), res.Varying()); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestACellReadsItsFileOnce(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "rates.csv")
+	if err := os.WriteFile(file, []byte("1\n2\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	cells := cellCache{grid: lab.Grid{{Key: "traffic.file", Values: []string{file, file}}}, base: world.NewScenario()}
+	_, first := cells.scenario(0)
+	removed := os.Remove(file)
+	_, again := cells.scenario(0)
+	if err := errors.Join(first, removed, again); err != nil {
+		t.Error(err)
+	}
+	if _, err := cells.scenario(1); err == nil {
+		t.Error("the next cell did not read the file")
 	}
 }

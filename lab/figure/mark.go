@@ -10,15 +10,15 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// rule draws a mark, with its label where it covers the least of the curves.
-type rule struct {
+// markLine draws a mark, with its label where it covers the least of the curves.
+type markLine struct {
 	Mark
 	curves []*curve
 }
 
-func (r rule) Plot(c draw.Canvas, p *plot.Plot) {
+func (r markLine) Plot(c draw.Canvas, p *plot.Plot) {
 	at := placer(c, p)
-	// turn makes an upright rule level, and back, so that one case serves both.
+	// turn makes an upright line level, and back, so that one case serves both.
 	turn := func(v vg.Point) vg.Point {
 		if r.Upright {
 			return vg.Point{X: v.Y, Y: v.X}
@@ -60,12 +60,13 @@ func (r rule) Plot(c draw.Canvas, p *plot.Plot) {
 }
 
 // covered counts the pieces of curve inside a box.
-func (r rule) covered(box draw.Canvas, at func(x, y float64) vg.Point) int {
+func (r markLine) covered(box draw.Canvas, at func(x, y float64) vg.Point) int {
 	count := 0
 	for _, c := range r.curves {
 		var path []vg.Point
 		for _, p := range slices.Concat(c.stretches...) {
-			if path = append(path, at(p.X, p.Y)); box.Contains(at(p.X, p.Y)) {
+			path = append(path, at(p.X, p.Y))
+			if box.Contains(at(p.X, p.Y)) {
 				count++
 			}
 		}

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,8 @@ func ParseGrid(axes []string) (Grid, error) {
 		if slices.Contains(grid.Keys(), axis.Key) {
 			return nil, fmt.Errorf("%s is varied twice", axis.Key)
 		}
-		if grid = append(grid, axis); grid.Cells() > MaxCells {
+		grid = append(grid, axis)
+		if grid.Cells() > MaxCells {
 			return nil, fmt.Errorf("the grid has more than %d combinations", MaxCells)
 		}
 	}
@@ -56,7 +58,8 @@ func SplitAxis(text string) (key string, values []string, err error) {
 		if err != nil {
 			return "", nil, fmt.Errorf("%s: %w", key, err)
 		}
-		if values = append(values, more...); len(values) > MaxCells {
+		values = append(values, more...)
+		if len(values) > MaxCells {
 			return "", nil, fmt.Errorf("%s has more than %d values", key, MaxCells)
 		}
 	}
@@ -75,16 +78,18 @@ func parseAxis(text string) (Axis, error) {
 	}
 	axis := Axis{Key: setting.Key}
 	if axis.Key == "seed" {
-		return Axis{}, fmt.Errorf("seed cannot be varied: --seed gives the first and --seeds their number")
+		return Axis{}, errors.New("seed cannot be varied: --seed gives the first and --seeds their number")
 	}
+	listed := map[string]bool{}
 	for _, value := range values {
 		if err := scratch.SetText(key, value); err != nil {
 			return Axis{}, err
 		}
-		if value = spell(setting); slices.Contains(axis.Values, value) {
+		value = spell(setting)
+		if listed[value] {
 			return Axis{}, fmt.Errorf("%s: %s is listed twice", axis.Key, value)
 		}
-		axis.Values = append(axis.Values, value)
+		listed[value], axis.Values = true, append(axis.Values, value)
 	}
 	return axis, nil
 }
@@ -205,29 +210,4 @@ func (g Grid) Each(base *world.Scenario, visit func(cell int, s *world.Scenario)
 		return fmt.Errorf("varying %s would change nothing, because %s", idle[0], because[idle[0]])
 	}
 	return nil
-}
-
-// uses reports whether a key belongs to the world or to a protocol that runs.
-func uses(s *world.Scenario, key string) bool {
-	protocol, _, _ := strings.Cut(key, ".")
-	return s.Table(protocol) == nil || s.Runs(protocol)
-}
-
-// Difference is a setting on which two scenarios disagree.
-type Difference struct{ Key, A, B string }
-
-func (d Difference) String() string { return fmt.Sprintf("%s (%.40s, %.40s)", d.Key, d.A, d.B) }
-
-// Differences lists where two scenarios disagree, among the settings that both
-// use and the events. Names and descriptions do not count.
-func Differences(a, b *world.Scenario) []Difference {
-	var differences []Difference
-	events, _ := a.Setting("events")
-	for _, mine := range append(a.Settings(), events) {
-		theirs, _ := b.Setting(mine.Key)
-		if mine.Key != "name" && mine.Key != "about" && uses(b, mine.Key) && spell(mine) != spell(theirs) {
-			differences = append(differences, Difference{mine.Key, spell(mine), spell(theirs)})
-		}
-	}
-	return differences
 }

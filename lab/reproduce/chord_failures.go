@@ -12,10 +12,10 @@ import (
 )
 
 // The network of the 2003 paper, whose nodes also route by their 20 successors.
-var chordJournal = []string{"chord.successors=20", "chord.shortcuts=true", "chord.probe=0", "chord.keys=0", "load=1"}
+var chord2003 = []string{"chord.successors=20", "chord.shortcuts=true", "chord.probe=0", "chord.keys=0", "load=1"}
 
 // The papers' clock: a cycle is a second, a message takes 50 ms, and a node's rounds are 15 to 45 s apart.
-var chordTimed = []string{"network.delay=50ms", "chord.stabilize_period=30", "churn.model=exponential", "churn.period=1", "chord.lookups=0.02"}
+var chordPapersClock = []string{"network.delay=50ms", "chord.stabilize_period=30", "churn.model=exponential", "churn.period=1", "chord.lookups=0.02"}
 
 // chordSteadyState runs twice so many cycles, and returns the mean hops, the
 // mean timeouts and the share of failed lookups in the second half.
@@ -56,7 +56,7 @@ func (t chordTable) fill(r *Report, measure func(x float64) ([][]float64, error)
 		name := fmt.Sprintf(t.label, c.x)
 		gap = max(gap, math.Abs(r.Add(t.experiment, name, "mean hops", c.hops, got[0]...).Measured-c.hops))
 		r.Add(t.experiment, name, "mean timeouts", c.timeouts, got[1]...)
-		failures = max(failures, r.Add(t.experiment, name, "failures per 10,000", c.failuresPer10k, chordTimes(1e4, got[2])...).Measured)
+		failures = max(failures, r.Add(t.experiment, name, "failures per 10,000", c.failuresPer10k, scaled(1e4, got[2])...).Measured)
 		hops.Add(c.x, got[0]...)
 		timeouts.Add(c.x, got[1]...)
 		paperHops.Add(c.x, c.hops)
@@ -65,19 +65,12 @@ func (t chordTable) fill(r *Report, measure func(x float64) ([][]float64, error)
 	return gap, failures, nil
 }
 
-func chordTimes(factor float64, values []float64) (scaled []float64) {
-	for _, value := range values {
-		scaled = append(scaled, factor*value)
-	}
-	return scaled
-}
-
 func chordMassFailure(ctx context.Context, r *Report) error {
 	table := chordTable{"simultaneous failure", "failure", "%v failed", "share of nodes failed, with no repair", []chordColumn{
 		{0, 3.84, 0, 0}, {0.1, 4.03, 0.60, 0}, {0.2, 4.22, 1.17, 0}, {0.3, 4.44, 2.02, 0}, {0.4, 4.69, 3.23, 0}, {0.5, 5.09, 5.10, 0},
 	}}
 	gap, failures, err := table.fill(r, func(share float64) ([][]float64, error) {
-		settings := append([]string{"chord.stabilize_period=0", "chord.lookups=0"}, chordJournal...)
+		settings := append([]string{"chord.stabilize_period=0", "chord.lookups=0"}, chord2003...)
 		// The lookups all start early in the measured half, so that the slowest ends within it.
 		const half = 200
 		events := fmt.Sprintf(`{at=%d,do="set",key="chord.lookups",value=%v},{at=%d,do="set",key="chord.lookups",value=0}`, half+20, 10/(1-share), half+21)
@@ -98,8 +91,8 @@ func chordGracefulChurn(ctx context.Context, r *Report) error {
 		{0.05, 3.90, 0.05, 0}, {0.1, 3.83, 0.11, 0}, {0.2, 3.81, 0.23, 5}, {0.3, 3.91, 0.34, 8}, {0.4, 4.06, 0.46, 15},
 	}}
 	gap, failures, err := table.fill(r, func(rate float64) ([][]float64, error) {
-		settings := append([]string{"churn.graceful=1", fmt.Sprint("churn.rate=", rate/1000)}, chordTimed...)
-		return chordSeeds(ctx, Scale(r, 10, 2), append(settings, chordJournal...), func(w *world.World) ([]float64, error) {
+		settings := append([]string{"churn.graceful=1", set("churn.rate", rate/1000)}, chordPapersClock...)
+		return chordSeeds(ctx, Scale(r, 10, 2), append(settings, chord2003...), func(w *world.World) ([]float64, error) {
 			return chordSteadyState(ctx, w, 1500)
 		})
 	})
@@ -115,15 +108,15 @@ func chordCrashChurn(ctx context.Context, r *Report) error {
 		for _, reroute := range []bool{false, true} {
 			settings := append([]string{
 				"peers=500", "load=1", "chord.keys=0", "chord.probe=0", "chord.fingers_per_round=64",
-				fmt.Sprint("chord.reroute=", reroute), fmt.Sprint("churn.rate=", c.rate/500),
-			}, chordTimed...)
+				set("chord.reroute", reroute), set("churn.rate", c.rate/500),
+			}, chordPapersClock...)
 			got, err := chordSeeds(ctx, Scale(r, 10, 2), settings, func(w *world.World) ([]float64, error) {
 				return chordSteadyState(ctx, w, 2000)
 			})
 			if err != nil {
 				return err
 			}
-			name, percent := fmt.Sprintf("%v a second", c.rate), chordTimes(100, got[2])
+			name, percent := fmt.Sprintf("%v a second", c.rate), scaled(100, got[2])
 			if reroute {
 				rerouted = max(rerouted, r.Add("churn (2001)", name, "% failed, rerouting", None, percent...).Measured)
 			} else {
@@ -144,7 +137,7 @@ func chordKeyLoss(ctx context.Context, r *Report) error {
 			replicas  int
 			published float64
 		}{{1, share}, {3, None}} {
-			settings := []string{"peers=10000", "chord.keys=10", "chord.republish_period=0", fmt.Sprint("chord.replicas=", c.replicas)}
+			settings := []string{"peers=10000", "chord.keys=10", "chord.republish_period=0", set("chord.replicas", c.replicas)}
 			lost, err := chordSeeds(ctx, Scale(r, 10, 1), settings, func(w *world.World) ([]float64, error) {
 				const settling = 20
 				placed, err := chordAfter(ctx, w, world.Event{Do: "kill", Fraction: share}, settling, "chord_keys_placed")

@@ -15,8 +15,8 @@ import (
 	"peerscope/lab/figure"
 )
 
-// lookFlags say how a figure looks.
-type lookFlags struct {
+// styleFlags say how a figure looks.
+type styleFlags struct {
 	title, size    string
 	labels, ranges [2]string // across and up
 	legend         []string
@@ -24,61 +24,61 @@ type lookFlags struct {
 	grey           bool
 }
 
-func addLookFlags(cmd *cobra.Command) *lookFlags {
-	l, flags := &lookFlags{}, cmd.Flags()
-	flags.StringVar(&l.title, "title", "", "put `TEXT` above the figure")
-	flags.StringVar(&l.labels[0], "xlabel", "", "label the axis across with `TEXT`")
-	flags.StringVar(&l.labels[1], "ylabel", "", "label the axis up with `TEXT`")
-	flags.StringVar(&l.ranges[0], "xrange", "", "show `LOW..HIGH` across")
-	flags.StringVar(&l.ranges[1], "yrange", "", "show `LOW..HIGH` up")
-	flags.StringSliceVar(&l.legend, "legend", nil, "name the curves, as `A,B,C`")
-	flags.StringVar(&l.size, "size", "12x8cm", "the figure's `WIDTHxHEIGHT`, in cm, mm, in or pt")
-	flags.BoolVar(&l.grey, "grey", false, "use no colour")
-	l.log = choiceFlag(cmd, "log", "the axes with a log scale; auto gives one to a key whose values grow by factors", "auto", "x", "y", "xy", "none")
-	return l
+func addStyleFlags(cmd *cobra.Command) *styleFlags {
+	style, flags := &styleFlags{}, cmd.Flags()
+	flags.StringVar(&style.title, "title", "", "put `TEXT` above the figure")
+	flags.StringVar(&style.labels[0], "xlabel", "", "label the axis across with `TEXT`")
+	flags.StringVar(&style.labels[1], "ylabel", "", "label the axis up with `TEXT`")
+	flags.StringVar(&style.ranges[0], "xrange", "", "show `LOW..HIGH` across")
+	flags.StringVar(&style.ranges[1], "yrange", "", "show `LOW..HIGH` up")
+	flags.StringSliceVar(&style.legend, "legend", nil, "name the curves, as `A,B,C`")
+	flags.StringVar(&style.size, "size", "12x8cm", "the figure's `WIDTHxHEIGHT`, in cm, mm, in or pt")
+	flags.BoolVar(&style.grey, "grey", false, "use no colour")
+	style.log = choiceFlag(cmd, "log", "the axes with a log scale; auto gives one to a key whose values grow by factors", "auto", "x", "y", "xy", "none")
+	return style
 }
 
-func (l *lookFlags) apply(f *figure.Figure) error {
-	width, height, err := parseSize(l.size)
+func (style *styleFlags) apply(f *figure.Figure) error {
+	width, height, err := parseSize(style.size)
 	if err != nil {
 		return err
 	}
-	f.Title, f.Print = l.title, &figure.Print{Width: width, Height: height, Grey: l.grey}
+	f.Title, f.Print = style.title, &figure.Print{Width: width, Height: height, Grey: style.grey}
 	for i, axis := range []*figure.Axis{&f.X, &f.Y} {
-		if err := l.applyToAxis(axis, i); err != nil {
+		if err := style.applyToAxis(axis, i); err != nil {
 			return err
 		}
 	}
-	if len(l.legend) > 0 && len(slices.Compact(slices.Sorted(slices.Values(l.legend)))) != len(f.Series) || len(l.legend) > len(f.Series) {
+	if len(style.legend) > 0 && len(slices.Compact(slices.Sorted(slices.Values(style.legend)))) != len(f.Series) || len(style.legend) > len(f.Series) {
 		return fmt.Errorf("--legend needs a different name for each of the %d curves", len(f.Series))
 	}
-	for i, name := range l.legend {
+	for i, name := range style.legend {
 		f.Series[i].Name = name
 	}
 	return nil
 }
 
-func (l *lookFlags) applyToAxis(axis *figure.Axis, i int) error {
+func (style *styleFlags) applyToAxis(axis *figure.Axis, i int) error {
 	name := "xy"[i : i+1]
-	axis.Label = cmp.Or(l.labels[i], axis.Label)
-	if l.log.value != "auto" {
-		axis.Log = strings.Contains(l.log.value, name)
+	axis.Label = cmp.Or(style.labels[i], axis.Label)
+	if style.log.value != "auto" {
+		axis.Log = strings.Contains(style.log.value, name)
 	}
-	if axis.Names != nil && (axis.Log || l.ranges[i] != "") {
+	if axis.Names != nil && (axis.Log || style.ranges[i] != "") {
 		return errors.New("the values across are words, so they take no log scale or range; --where chooses among them")
 	}
-	if l.ranges[i] == "" {
+	if style.ranges[i] == "" {
 		return nil
 	}
-	low, high, _ := strings.Cut(l.ranges[i], "..")
+	low, high, _ := strings.Cut(style.ranges[i], "..")
 	var lowErr, highErr error
 	axis.Min, lowErr = strconv.ParseFloat(low, 64)
 	axis.Max, highErr = strconv.ParseFloat(high, 64)
-	axis.Log = axis.Log && (axis.Min > 0 || l.log.value != "auto")
+	axis.Log = axis.Log && (axis.Min > 0 || style.log.value != "auto")
 	span, size := axis.Max-axis.Min, max(math.Abs(axis.Min), math.Abs(axis.Max))
 	switch {
 	case lowErr != nil || highErr != nil || !(span > max(1e-9*size, 1e-100) && size < 1e100):
-		return fmt.Errorf("--%srange: %.40q is not of the form LOW..HIGH, with LOW below HIGH", name, l.ranges[i])
+		return fmt.Errorf("--%srange: %.40q is not of the form LOW..HIGH, with LOW below HIGH", name, style.ranges[i])
 	case axis.Log && axis.Min < 1e-100:
 		return fmt.Errorf("--%srange: a log scale must begin above 0", name)
 	}

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"os/signal"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -11,9 +13,64 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"peerscope/internal/table"
 	"peerscope/internal/userfile"
 )
+
+// arguments accepts from least to most arguments, and otherwise shows the usage.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing\nUsage: %s", cmd.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("unexpected argument %q\nUsage: %s", args[most], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// required makes flags compulsory.
+func required(cmd *cobra.Command, flags ...string) {
+	for _, name := range flags {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
+
+func (c *choice) Set(value string) error {
+	value = strings.ToLower(value)
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
+	}
+	c.value = value
+	return nil
+}
+
+// choiceFlag adds a flag whose default is the first of the allowed words.
+func choiceFlag(cmd *cobra.Command, name, help string, allowed ...string) *choice {
+	c := &choice{allowed[0], allowed}
+	cmd.Flags().Var(c, name, help)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+	return c
+}
+
+// coresFlag adds --cores, and returns a function that applies it.
+func coresFlag(cmd *cobra.Command, help string) (apply func()) {
+	cores := cmd.Flags().Uint("cores", 0, help)
+	return func() {
+		if *cores > 0 {
+			runtime.GOMAXPROCS(int(min(*cores, uint(runtime.NumCPU()))))
+		}
+	}
+}
 
 // decimal is a whole-number flag that reads 010 as ten. pflag reads it as eight.
 type decimal struct{ pflag.Value }
@@ -67,16 +124,4 @@ func outFlag(cmd *cobra.Command, help string) *string {
 		}
 	}
 	return dir
-}
-
-// printable keeps a terminal from obeying the user's text in any message, such as a folder's name.
-type printable struct{ io.Writer }
-
-func (p printable) Write(text []byte) (int, error) {
-	lines := strings.Split(strings.ReplaceAll(string(text), "\t", "  "), "\n")
-	for i, line := range lines {
-		lines[i] = table.Printable(line)
-	}
-	_, err := io.WriteString(p.Writer, strings.Join(lines, "\n"))
-	return len(text), err
 }

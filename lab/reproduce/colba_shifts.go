@@ -7,7 +7,6 @@ import (
 	"peerscope/colba"
 	"peerscope/lab"
 	"peerscope/lab/figure"
-	"peerscope/lab/stats"
 	"peerscope/world"
 )
 
@@ -111,7 +110,7 @@ func (x *colbaShift) compare(r *Report, metric string, sign float64, pick func(c
 	for phase, name := range x.phases {
 		values := x.samples(phase, pick)
 		r.Add(x.experiment, name, metric, None, values...)
-		means[phase] = stats.Of(values...).Mean()
+		means[phase] = meanOf(values)
 	}
 	verdict := "the slides' direction"
 	if sign*(means[1]-means[0]) <= 0 {

@@ -7,7 +7,6 @@ import (
 	"peerscope/colba"
 	"peerscope/lab"
 	"peerscope/lab/figure"
-	"peerscope/lab/stats"
 	"peerscope/world"
 )
 
@@ -41,7 +40,7 @@ func colbaCompeting(ctx context.Context, r *Report) error {
 				f.Series[i].Add(load, runs[policy.prefix+"slo_met"]...)
 				met[i] = r.Add(experiment, name+policy.name, "bounds met", None, runs[policy.prefix+"slo_met"]...).Measured
 				r.Add(experiment, name+policy.name, "mean response", None, runs[policy.prefix+"response_mean"]...).
-					Notef("%.1f%% of requests dropped", 100*stats.Of(runs[policy.prefix+"dropped"]...).Mean())
+					Notef("%.1f%% of requests dropped", 100*meanOf(runs[policy.prefix+"dropped"]))
 			}
 		}
 		r.Findf("With competing consumers at a load of 0.95 and %s, priorities meet %.0f%% of bounds, COLBA %.0f%% and the shared pool %.0f%%.",
@@ -53,7 +52,7 @@ func colbaCompeting(ctx context.Context, r *Report) error {
 // colbaSurgeEach runs a world for each of the seven chains, in which that one
 // surges. It returns the metrics' values over those worlds.
 func colbaSurgeEach(ctx context.Context, r *Report, load, surge float64) (map[string][]float64, error) {
-	s, err := Variant("colba-surge", fmt.Sprint("load=", load), Scale(r, "cycles=1000", "cycles=200"))
+	s, err := Variant("colba-surge", set("load", load), Scale(r, "cycles=1000", "cycles=200"))
 	if err != nil {
 		return nil, err
 	}
