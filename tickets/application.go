@@ -18,7 +18,7 @@ type application struct {
 type applicationState struct {
 	since node.Time // when this application began
 	gossiper
-	listener
+	causalPeer
 }
 
 type applicationEnv struct {
@@ -29,11 +29,11 @@ type applicationEnv struct {
 	// running is the application, which began at since.
 	running string
 	since   node.Time
-	// hasty delivers without waiting, for testing the judge.
-	hasty bool
+	// neverWaits delivers an event before its causes, for testing the checker.
+	neverWaits bool
 
-	// outbox is for the observer. No node reads it.
-	outbox []activity
+	// reports is for the observer. No node reads it.
+	reports []activity
 
 	// These carry nothing from one call to the next.
 	ring        ring.Env
@@ -49,25 +49,25 @@ type activity struct {
 	event     eventID
 }
 
-type postKind uint8
+type appKind uint8
 
 const (
-	rumours     postKind = iota // the payload is a gossip buffer
-	causalEvent                 // the payload is the sender's clock just before
-	fetch                       // send me the ticket's events after the payload's first mark, up to its second
+	rumours     appKind = iota // the payload is a gossip buffer
+	causalEvent                // the payload is the sender's clock just before
+	fetch                      // send me the ticket's events after the payload's first mark, up to its second
 )
 
-// A post is an application's message.
-type post struct {
-	kind     postKind
+// An appMessage is an application's message.
+type appMessage struct {
+	kind     appKind
 	epidemic epidemic
 	ticket   int16
 	eventID
 	mark mark
 }
 
-// Describe names a post for a trace.
-func (m *post) Describe(payload []uint64) (kind, detail string) {
+// Describe names a message for a trace.
+func (m *appMessage) Describe(payload []uint64) (kind, detail string) {
 	switch m.kind {
 	case rumours:
 		return "rumours", fmt.Sprint("events: ", len(payload), when(m.epidemic == open, ", without tickets"))
@@ -77,7 +77,7 @@ func (m *post) Describe(payload []uint64) (kind, detail string) {
 	return "fetch", fmt.Sprintf("ticket %d after %v up to %v", m.ticket, clock(payload).at(0), clock(payload).at(1))
 }
 
-type applicationContext = node.Context[post, applicationEnv]
+type applicationContext = node.Context[appMessage, applicationEnv]
 
 func (a *application) Start(c *applicationContext) { a.joined = c.TrueNow() }
 
@@ -97,7 +97,7 @@ func (a *application) Turn(c *applicationContext) {
 		s.gossip(c, open, publishes)
 		return
 	}
-	s.settle(c)
+	s.deliverHeld(c)
 	s.fetchCauses(c)
 	s.expireLog(c)
 	if holds {
@@ -105,7 +105,7 @@ func (a *application) Turn(c *applicationContext) {
 	}
 }
 
-func (a *application) Receive(c *applicationContext, from node.Peer, m *post) {
+func (a *application) Receive(c *applicationContext, from node.Peer, m *appMessage) {
 	if c.TrueSent() < c.Env.since {
 		return // of an earlier application
 	}
@@ -128,4 +128,29 @@ func (a *application) current(c *applicationContext) *applicationState {
 		}
 	}
 	return a.state
+}
+
+// application returns the one that runs now.
+func (t *Protocol) application() string {
+	if t.applications == nil {
+		return NoApplication
+	}
+	return t.applications.Env().running
+}
+
+// switchApplication starts the application afresh when its setting has changed.
+func (t *Protocol) switchApplication() {
+	if t.application() == t.settings.Application {
+		return
+	}
+	if t.applications == nil {
+		t.w.Network().Building(name)
+		t.applications = node.Add[application, appMessage](t.w.Network(),
+			&applicationEnv{settings: t.settings, metrics: t.metrics, groups: t.peers.Env().groups, peers: t.peers.Local(), ring: t.ringEnv}, t.applicationTraffic)
+	}
+	e := t.applications.Env()
+	e.running, e.since = t.settings.Application, t.w.Network().Now()
+	for _, c := range t.clusters {
+		c.gossiped, c.deliveries = [2][]cohort{}, deliveries{}
+	}
 }

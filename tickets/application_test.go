@@ -46,7 +46,7 @@ func TestLostCausesAreFetched(t *testing.T) {
 
 func TestFullClocksCatchHastyDelivery(t *testing.T) {
 	w, c := started(t, "network.jitter=2", "tickets.application=causal")
-	c.t.applications.Env().hasty = true
+	c.t.applications.Env().neverWaits = true
 	for range 100 {
 		w.Step()
 	}

@@ -3,13 +3,14 @@ package tickets
 import (
 	"maps"
 
+	"peerscope/tickets/ring"
 	"peerscope/world/node"
 )
 
 // A holding is the tickets that a peer may use and hand out, by its own word.
 type holding struct {
-	first, count int
-	until        float64 // on its own clock
+	tickets ring.Span
+	until   float64 // on its own clock
 }
 
 // A holdingChange is reported at the moment when it happens, so that the checker
@@ -24,7 +25,7 @@ type holdingChange struct {
 func (p *process) reportHolding(c *context) {
 	var now holding
 	if e := &c.Env.ring; p.Holds(e) {
-		now = holding{int(p.Record.Ticket), p.Record.Size(e.Tickets), p.HoldsUntil(e)}
+		now = holding{p.Record.Span(e.Tickets), p.HoldsUntil(e)}
 	}
 	if now != p.reported {
 		c.Env.holdings = append(c.Env.holdings, holdingChange{c.Self(), c.TrueNow(), p.reported, now})
@@ -52,30 +53,33 @@ func (t *Protocol) Check() {
 }
 
 func (c *Cluster) check(change *holdingChange) {
-	for i := range change.from.count {
-		if h := &c.holders[(change.from.first+i)%len(c.holders)]; h.peer == change.peer {
-			*h = holder{}
+	for ticket := range change.from.tickets.All {
+		if c.holders[ticket].peer == change.peer {
+			c.holders[ticket] = holder{}
 		}
 	}
-	sound := true
-	for i := range change.to.count {
-		ticket := (change.to.first + i) % len(c.holders)
-		// Peers die only between cycles.
-		if h := c.holders[ticket]; sound && c.t.w.Alive(h.peer) && h.until > c.t.w.Network().ClockAt(h.peer, change.at).InCycles() {
-			c.t.w.Violate(name, "cluster %d: %v and %v both hold ticket %d", c.Number, h.peer, change.peer, ticket)
-			sound = false
+	for ticket := range change.to.tickets.All {
+		if other := c.holders[ticket]; c.holdsAt(other, change.at) {
+			c.t.w.Violate(name, "cluster %d: %v and %v both hold ticket %d", c.Number, other.peer, change.peer, ticket)
+			break
 		}
+	}
+	for ticket := range change.to.tickets.All {
 		c.holders[ticket] = holder{change.peer, change.to.until}
 	}
 }
 
+// holdsAt takes a moment of the last cycle. Peers die only between cycles.
+func (c *Cluster) holdsAt(h holder, at node.Time) bool {
+	return c.t.w.Alive(h.peer) && h.until > c.t.w.Network().ClockAt(h.peer, at).InCycles()
+}
+
 // Disputed returns the tickets that several peers may use at this moment, with those peers. It is for observers.
 func (c *Cluster) Disputed() map[int][]node.Peer {
-	holders, view := map[int][]node.Peer{}, c.t.view
+	holders, view := map[int][]node.Peer{}, c.t.ringEnv
 	for _, p := range c.active {
 		if n := c.t.Inspect(&view, p); n != nil && n.Holds(&view) {
-			for i := range n.Record.Size(len(c.Tickets)) {
-				ticket := (int(n.Record.Ticket) + i) % len(c.Tickets)
+			for ticket := range n.Record.Span(len(c.Tickets)).All {
 				holders[ticket] = append(holders[ticket], p)
 			}
 		}

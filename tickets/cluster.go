@@ -3,6 +3,7 @@ package tickets
 import (
 	"iter"
 
+	"peerscope/tickets/ring"
 	"peerscope/world"
 )
 
@@ -15,22 +16,30 @@ type Cluster struct {
 	// Waiting counts the peers that want a ticket and have none.
 	Waiting int
 
-	t *Protocol
+	// StrandedFor counts the cycles for which some ticket has been stranded.
+	StrandedFor int
+
+	t    *Protocol
+	size int // its live peers
 	// active lists the peers that want a ticket or have a tenure, in the order in which they came.
-	active     []world.Peer
-	holders    []holder    // by ticket, for the checker
+	active   []world.Peer
+	monitor  ring.Monitor
+	counts   [Stranded + 1]int // of Tickets, by state
+	timeline []Ticket          // a row of Tickets for each of the last TimelineCycles
+	holders  []holder          // by ticket, for the checker
+
 	gossiped   [2][]cohort // by epidemic
 	deliveries deliveries
 	operator
-	history
-	tolerance
+	exclusionLog
+	faultCount
 }
 
 func newCluster(t *Protocol, number int) *Cluster {
 	size := t.settings.Size
 	c := &Cluster{t: t, Number: number, Tickets: make([]Ticket, size), holders: make([]holder, size)}
 	c.timeline = make([]Ticket, TimelineCycles*size)
-	c.survey.Reset(size)
+	c.monitor.Reset(size)
 	c.exceeded = true // nothing is promised before there is a ring
 	return c
 }
@@ -47,13 +56,15 @@ func (c *Cluster) peers() iter.Seq[world.Peer] {
 	}
 }
 
+// index numbers the slots of one cluster.
 func (c *Cluster) index(p world.Peer) int { return p.Slot() / len(c.t.clusters) }
 
-// anyone returns a random live peer of the cluster, or None if it has no luck.
-func (c *Cluster) anyone() world.Peer {
+// randomPeer returns a live peer of the cluster, or None if a few draws find none.
+func (c *Cluster) randomPeer() world.Peer {
 	live, clusters := c.t.w.Live(), len(c.t.clusters)
 	for try := 0; try < 4*clusters && len(live) > 0; try++ {
-		if p := live[c.t.rand.IntN(len(live))]; p.Slot()%clusters == c.Number {
+		p := live[c.t.rand.IntN(len(live))]
+		if p.Slot()%clusters == c.Number {
 			return p
 		}
 	}

@@ -23,7 +23,7 @@ func (s *Settings) Cost(c *scenario.Config) scenario.Cost {
 }
 
 func (s *Settings) applicationCost(c *scenario.Config, seekers, owners float64) scenario.Cost {
-	const postBytes, stateBytes = 32, 180
+	const headerBytes, stateBytes = 32, 180
 	peers, clusters, roundTrip := float64(c.Peers), float64(s.Clusters), wholeCycles(c.RoundTrip(name))
 	switch s.Application {
 	case Gossip:
@@ -32,13 +32,13 @@ func (s *Settings) applicationCost(c *scenario.Config, seekers, owners float64) 
 		seen := news * float64(g.memory(roundTrip))
 		buffer := min(seen, float64(g.Buffer))
 		each := scenario.Cost{Bytes: stateBytes + 24*seen, Nanoseconds: 40 * float64(g.Fanout) * buffer}
-		return each.Times(peers).Plus(c.Messages(name, 2*float64(g.Fanout)*peers, postBytes+16*int(buffer)))
+		return each.Times(peers).Plus(c.Messages(name, 2*float64(g.Fanout)*peers, headerBytes+16*int(buffer)))
 	case Causal:
 		clock, events := float64(16*s.Size), owners/clusters*s.Rate
 		// Senders keep what they deliver, and under loss any peer may hold events until the deadline.
 		kept := events * (seekers*float64(s.Causal.life(roundTrip)) + peers*min(1, 10*c.Network.Loss)*float64(min(s.Causal.Deadline, 3*roundTrip)))
 		return scenario.Cost{Bytes: peers*(stateBytes+2*clock) + kept*(clock+64), Nanoseconds: peers * events * (100 + clock/2)}.
-			Plus(c.Messages(name, events*peers, postBytes+2*int(clock)))
+			Plus(c.Messages(name, events*peers, headerBytes+2*int(clock)))
 	}
 	return scenario.Cost{}
 }

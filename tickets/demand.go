@@ -22,17 +22,20 @@ func (c *Cluster) adjustDemand() {
 		}
 	}
 	c.dismiss(wanting - target)
-	missing := max(target-wanting, t.view.Keepers()-len(c.active))
+	missing := max(target-wanting, t.ringEnv.MinMembers()-len(c.active))
 	for range min(missing, len(t.w.Live())) {
-		if p := c.anyone(); p != world.None && c.activate(p) {
+		p := c.randomPeer()
+		if p != world.None && !t.notes[p.Slot()].active {
+			c.activate(p)
 			t.peers.Post(p, 0, message{kind: want})
 		}
 	}
 }
 
-// dismiss ends wishes. The latest to come are the first to go, but volunteers must get in first.
+// dismiss tells so many peers that they are done, the latest to come first.
+// One that the ring needs as a member is told only once it has its ticket.
 func (c *Cluster) dismiss(surplus int) {
-	spare := len(c.active) > c.t.view.Keepers()
+	spare := len(c.active) > c.t.ringEnv.MinMembers()
 	for _, p := range slices.Backward(c.active) {
 		if surplus <= 0 {
 			return
@@ -46,14 +49,11 @@ func (c *Cluster) dismiss(surplus int) {
 	}
 }
 
-// activate lists a peer as one that wants or holds a ticket, and reports whether that is new.
-func (c *Cluster) activate(p world.Peer) bool {
-	a := &c.t.accounts[p.Slot()]
-	if a.active {
-		return false
+// activate lists a peer as one that wants or holds a ticket.
+func (c *Cluster) activate(p world.Peer) {
+	if notes := &c.t.notes[p.Slot()]; !notes.active {
+		notes.active, c.active = true, append(c.active, p)
 	}
-	a.active, c.active = true, append(c.active, p)
-	return true
 }
 
 // countActive drops the peers that have finished, and counts the rest.
@@ -63,8 +63,8 @@ func (c *Cluster) countActive() {
 	c.active = slices.DeleteFunc(c.active, func(p world.Peer) bool {
 		switch proc := t.running(p); {
 		case proc == nil && t.w.Paused(p): // it has yet to hear what it wants
-		case proc == nil || !proc.wants && proc.Role == ring.Observer:
-			t.accounts[p.Slot()].active = false
+		case proc == nil || !proc.wants && proc.Role == ring.Bystander:
+			t.notes[p.Slot()].active = false
 			return true
 		case proc.Role == ring.Member:
 			members++

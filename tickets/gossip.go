@@ -14,8 +14,8 @@ const (
 	open                    // it does not
 )
 
-// A gossiper is one peer's part in both. An event is a word: the cycle of its
-// birth above its sender's name.
+// A gossiper is one peer's part in both (slide "Example1: Event dissemination").
+// An event is a word: the cycle of its birth above its sender's name.
 type gossiper struct {
 	// seen holds the events that it has delivered lately, oldest first. The newest of them are its buffer.
 	seen [2][]uint64
@@ -41,12 +41,12 @@ func (g *gossiper) gossip(c *applicationContext, which epidemic, publishes bool)
 	*seen = append((*seen)[:0], bornSince(*seen, oldestKnown(c))...)
 	if publishes {
 		g.hear(c, which, []uint64{uint64(c.TrueNow().Cycle())<<32 | uint64(c.Self())})
-		c.Env.outbox = append(c.Env.outbox, activity{peer: c.Self(), published: true, epidemic: which})
+		c.Env.reports = append(c.Env.reports, activity{peer: c.Self(), published: true, epidemic: which})
 	}
 	buffer := bornSince((*seen)[max(0, len(*seen)-s.Buffer):], oldestPassedOn(c))
 	for i := 0; i < s.Fanout && len(buffer) > 0; i++ {
 		if to := c.Env.groups.sample(&c.Host); to != node.None {
-			c.SendWith(to, post{kind: rumours, epidemic: which}, buffer)
+			c.SendWith(to, appMessage{kind: rumours, epidemic: which}, buffer)
 		}
 	}
 }

@@ -31,10 +31,12 @@ func (g *groups) sample(h *node.Host) node.Peer {
 	}
 	chosen, seen, own := node.None, 0, g.clusterOf(h.Self())
 	for _, entry := range g.sampler.Entries(h) {
-		if g.clusterOf(entry.Peer()) == own {
-			if seen++; h.Rand().IntN(seen) == 0 {
-				chosen = entry.Peer()
-			}
+		if g.clusterOf(entry.Peer()) != own {
+			continue
+		}
+		seen++
+		if h.Rand().IntN(seen) == 0 {
+			chosen = entry.Peer()
 		}
 	}
 	return chosen

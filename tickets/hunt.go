@@ -1,11 +1,13 @@
 package tickets
 
 import (
+	"slices"
+
 	"peerscope/hunt"
 	"peerscope/world"
 )
 
-// Draw implements hunt.Drawer. It sends the simulated operator home, who would hide what is stranded.
+// Draw implements hunt.Drawer. It turns off the simulated operator, whose refounding would hide what is stranded.
 func (s *Settings) Draw(d *hunt.Draw) {
 	d.Set("tickets.refound_after", 0)
 	d.OneOf("tickets.k", 1, 1, 1, 2, 2, 2, 3, 4, 5)
@@ -24,7 +26,7 @@ func (s *Settings) Draw(d *hunt.Draw) {
 	d.OneOf("tickets.hold", 200, 30, 5, 1_000_000)
 	d.OneOf("tickets.patience", 0, 0, 0, 30)
 	if s.Size <= 32 {
-		d.OneOf("tickets.application", NoApplication, NoApplication, NoApplication, NoApplication, NoApplication, NoApplication, Gossip, Causal)
+		d.OneOf("tickets.application", append(slices.Repeat([]any{NoApplication}, 6), Gossip, Causal)...)
 	}
 	if d.Rand.Chance(0.7) { // a lone founder promises nothing, so let the ring form
 		d.Delay(6 * int(s.lease(d.Config)))

@@ -8,6 +8,7 @@ import (
 	"peerscope/world/node"
 )
 
+// kind tells the ring's messages from all that the state machine does not know of.
 type kind uint8
 
 const (
@@ -17,7 +18,7 @@ const (
 	answer                  // peer to console
 
 	// These are timers. All but the first stand for the peer's user or the operator.
-	announceMore // go on with an announcement at place
+	announceMore // go on with an announcement at a batch
 	want
 	finish
 	found
@@ -29,7 +30,7 @@ type message struct {
 	kind               kind
 	phase              Phase
 	ticket, nextTicket int16
-	place              uint16 // in batches
+	batch              uint16
 }
 
 // trafficClass counts announcements and the operator's calls apart from the ring's messages.

@@ -58,11 +58,12 @@ func (t *Protocol) Observe() {
 		}
 		gauge.Set(float64(sum))
 	}
-	for state, gauge := range [...]*world.Gauge{Free: m.free, Owned: m.owned, Suspended: m.suspended, Reclaiming: m.reclaiming, Stranded: m.stranded} {
-		if gauge != nil {
-			total(gauge, func(c *Cluster) int { return c.Count(State(state)) })
-		}
-	}
+	inState := func(state State) func(*Cluster) int { return func(c *Cluster) int { return c.Count(state) } }
+	total(m.free, inState(Free))
+	total(m.owned, inState(Owned))
+	total(m.suspended, inState(Suspended))
+	total(m.reclaiming, inState(Reclaiming))
+	total(m.stranded, inState(Stranded))
 	total(m.waiting, func(c *Cluster) int { return c.Waiting })
 	m.reclaimMedian.Set(m.reclaimTimes.Histogram().Quantile(0.5))
 }

@@ -87,7 +87,7 @@ func (e *env) narrateRing(m *ring.Message, sender *peer) (string, node.Weight) {
 		return say(node.Routine, "%v tells its successor %v who comes before it.")
 	case ring.Ask:
 		if m.Subject.Peer != m.From {
-			return say(node.Minor, "%v has no free ticket, and passes on to %v the request of %v.", m.Subject.Peer)
+			return say(node.Minor, "%v has no ticket to offer now, and passes on to %v the request of %v.", m.Subject.Peer)
 		}
 		return say(node.Minor, "%v asks %v for a ticket.")
 	case ring.Refuse:
@@ -115,12 +115,9 @@ func (e *env) narrateRing(m *ring.Message, sender *peer) (string, node.Weight) {
 }
 
 // Narrate keeps the applications out of the ring's stories.
-func (*post) Narrate(node.Narration[applicationEnv]) (string, node.Weight) {
+func (*appMessage) Narrate(node.Narration[applicationEnv]) (string, node.Weight) {
 	return "", node.Background
 }
 
 // Inspect shows nothing: an application's buffers would bury the ring's state.
 func (*application) Inspect(*applicationEnv, []uint64, bool) []node.Field { return nil }
-
-// Refresh implements world.Refresher.
-func (t *Protocol) Refresh() { t.readReports() }

@@ -1,6 +1,7 @@
 package tickets
 
 import (
+	"fmt"
 	"slices"
 
 	"peerscope/tickets/ring"
@@ -24,8 +25,6 @@ const (
 // running peers; its messages meet the same loss and partitions as any other.
 type operator struct {
 	Phase Phase
-	// StrandedFor counts the cycles for which some ticket has been stranded.
-	StrandedFor int
 
 	console world.Peer
 	silent  []world.Peer
@@ -51,16 +50,17 @@ func (c *Cluster) beginRefounding() {
 func (c *Cluster) enter(phase Phase) {
 	c.Phase, c.callAt, c.silent = phase, 0, slices.AppendSeq(c.silent[:0], c.peers())
 	for _, p := range c.silent {
-		c.t.accounts[p.Slot()].answered = false
+		c.t.notes[p.Slot()].answered = false
 	}
 }
 
 func (c *Cluster) noteAnswer(a callAnswer) {
 	if a.phase == c.Phase && a.epoch == c.Epoch && c.t.w.Alive(a.peer) {
-		c.t.accounts[a.peer.Slot()].answered = true
+		c.t.notes[a.peer.Slot()].answered = true
 	}
 }
 
+// operate plays one cycle of a refounding, and begins one for the simulated operator.
 func (c *Cluster) operate() {
 	t := c.t
 	if t.settings.RefoundAfter > 0 && c.StrandedFor >= t.settings.RefoundAfter {
@@ -70,12 +70,12 @@ func (c *Cluster) operate() {
 		return
 	}
 	if !t.w.Alive(c.console) {
-		c.console, c.callAt = c.anyone(), 0
+		c.console, c.callAt = c.randomPeer(), 0
 	}
 	if c.console == world.None {
 		return
 	}
-	c.silent = slices.DeleteFunc(c.silent, func(p world.Peer) bool { return !t.w.Alive(p) || t.accounts[p.Slot()].answered })
+	c.silent = slices.DeleteFunc(c.silent, func(p world.Peer) bool { return !t.w.Alive(p) || t.notes[p.Slot()].answered })
 	switch {
 	case len(c.silent) > 0:
 	case c.Phase == RollCall:
@@ -103,8 +103,34 @@ func (c *Cluster) callSilent() {
 }
 
 func (c *Cluster) found(founder world.Peer) {
-	c.survey.Reset(len(c.Tickets))
+	c.monitor.Reset(len(c.Tickets))
 	c.deaths = c.deaths[:0]
 	c.activate(founder)
 	c.t.peers.Post(founder, 0, message{kind: found, Header: ring.Header{Epoch: c.Epoch}})
+}
+
+// Refound is the operator's event.
+const Refound = "refound"
+
+var refoundAction = world.Action{
+	Name: Refound,
+	Help: "Stop every peer of a ticket cluster and found it anew, once all have answered. `value` is the cluster's number, from 0; without one, all clusters.",
+	Check: func(s *world.Scenario, e world.Event) error {
+		setting, err := s.Setting("tickets.clusters")
+		if err != nil {
+			return err
+		}
+		clusters := int(setting.Value().(int64))
+		for i := range clusters {
+			if refounds(e, i) && e.Peer == nil && e.Fraction == 0 {
+				return nil
+			}
+		}
+		return fmt.Errorf("refound takes only a value, the number of a cluster from 0 to %d", clusters-1)
+	},
+}
+
+// refounds reports whether a refound event applies to a cluster.
+func refounds(e world.Event, cluster int) bool {
+	return e.Value == nil || fmt.Sprint(e.Value) == fmt.Sprint(cluster)
 }

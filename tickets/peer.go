@@ -9,15 +9,16 @@ import (
 type peer struct {
 	contact node.Peer // a coordinator that it has heard of
 	epoch   uint32
-	serial  uint32 // of its last process
+	serial  uint32 // the Serial of its last process
 	// process exists while the peer wants a ticket, holds one or witnesses one.
 	process *process
 }
 
+// A process is the state machine, with what its user wants of it.
 type process struct {
 	ring.Node
-	reported holding
-	wish
+	reported holding // what the checker was last told
+	need
 }
 
 type env struct {
@@ -27,7 +28,7 @@ type env struct {
 	epochs   []uint32 // by cluster: the one with which the operator sets up a newcomer
 
 	// These are for the observer, the checker and the operator. No node reads them.
-	outbox   []report
+	reports  []report
 	holdings []holdingChange
 	answers  []callAnswer
 
@@ -39,8 +40,8 @@ type env struct {
 // A report is a state machine's note, with what the observer must know of that moment.
 type report struct {
 	ring.Note
-	member ring.ID
-	claim  ring.Claim
+	member   ring.ID
+	snapshot ring.Snapshot
 }
 
 type context = node.Context[message, env]
@@ -52,13 +53,13 @@ func (p *peer) Turn(c *context) {
 	if p.process == nil {
 		return
 	}
-	proc, e := p.wake(c), &c.Env.ring
-	p.pursue(c)
+	proc, e := p.ensureProcess(c), &c.Env.ring
+	p.seekOrLeave(c)
 	proc.Tick(e)
 	proc.Recruit(e, func() node.Peer { return c.Env.groups.sample(&c.Host) })
 	if proc.Role == ring.Member {
 		p.contact = proc.Record.Next.Peer
-		p.remind(c)
+		p.repeatAnnouncement(c)
 	}
 	p.flush(c)
 }
@@ -72,9 +73,9 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 	case announceMore:
 		announceBatch(c, *m)
 	case want:
-		p.wake(c).want(c)
+		p.ensureProcess(c).want(c)
 	case finish:
-		p.wake(c).wants = false
+		p.ensureProcess(c).wants = false
 	case found:
 		if m.Epoch == p.epoch { // or it was paused while the operator went on
 			p.found(c)
@@ -92,13 +93,13 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 // Stop has a member that leaves gracefully tell its predecessor.
 func (p *peer) Stop(c *context) {
 	if p.process != nil {
-		p.wake(c).ShutDown(&c.Env.ring)
+		p.ensureProcess(c).ShutDown(&c.Env.ring)
 		p.flush(c)
 	}
 }
 
-// wake returns the peer's process, new if need be, and sets the clock for it.
-func (p *peer) wake(c *context) *process {
+// ensureProcess returns the peer's process, new if need be, and sets the clock for it.
+func (p *peer) ensureProcess(c *context) *process {
 	if p.process == nil {
 		p.process = &process{Node: ring.Node{Self: c.Self(), Epoch: p.epoch, Serial: p.serial}}
 	}
@@ -110,23 +111,11 @@ func (p *peer) wake(c *context) *process {
 // an idle process, so that their number follows the tickets and not the peers.
 func (p *peer) flush(c *context) {
 	proc, e := p.process, &c.Env.ring
-	alives := 0
 	for i := range e.Out {
-		m := &e.Out[i]
-		c.Env.body = m.AppendBody(c.Env.body[:0])
-		if m.To == ring.Everyone {
-			multicast(c, c.Env.groups, message{Header: m.Header}, c.Env.body)
-		} else {
-			c.SendWith(m.To, message{Header: m.Header}, c.Env.body)
-		}
-		if m.Kind == ring.Alive {
-			alives++
-		}
+		sendRing(c, &e.Out[i])
 	}
-	c.Env.metrics.ownerMessages.AddRatio(float64(len(e.Out)), 0)
-	c.Env.metrics.ownerAlives.AddRatio(float64(alives), 0)
 	for _, note := range e.Notes {
-		c.Env.outbox = append(c.Env.outbox, report{note, ring.ID{Peer: c.Self(), Serial: proc.Record.Member.Serial}, proc.Claim()})
+		c.Env.reports = append(c.Env.reports, report{note, ring.ID{Peer: c.Self(), Serial: proc.Record.Member.Serial}, proc.Snapshot()})
 		if note.Event == ring.Granted {
 			p.onGrant(c)
 		}
@@ -138,6 +127,21 @@ func (p *peer) flush(c *context) {
 	}
 }
 
+func sendRing(c *context, m *ring.Message) {
+	c.Env.body = m.AppendBody(c.Env.body[:0])
+	if m.To == ring.Everyone {
+		multicast(c, c.Env.groups, message{Header: m.Header}, c.Env.body)
+	} else {
+		c.SendWith(m.To, message{Header: m.Header}, c.Env.body)
+	}
+	// countActive adds the members, by which these are divided.
+	c.Env.metrics.ownerMessages.AddRatio(1, 0)
+	if m.Kind == ring.Alive {
+		c.Env.metrics.ownerAlives.AddRatio(1, 0)
+	}
+}
+
+// onRingMessage starts a process only for a message that needs one. Whoever is no member refers a seeker to its own contact.
 func (p *peer) onRingMessage(c *context, from node.Peer, m *message) {
 	proc := p.process
 	switch {
@@ -149,13 +153,13 @@ func (p *peer) onRingMessage(c *context, from node.Peer, m *message) {
 	case proc != nil || m.Kind == ring.Beat || m.Kind == ring.Offer:
 		whole := ring.Message{Header: m.Header, From: from, To: c.Self()}
 		whole.ReadBody(c.Payload())
-		p.wake(c).Receive(&c.Env.ring, &whole)
+		p.ensureProcess(c).Receive(&c.Env.ring, &whole)
 		p.flush(c)
 	}
 }
 
 func (p *peer) found(c *context) {
-	proc := p.wake(c)
+	proc := p.ensureProcess(c)
 	if !proc.wants || proc.granted {
 		proc.want(c)
 	}
@@ -168,7 +172,7 @@ func (p *peer) onCall(c *context, console node.Peer, m *message) {
 	if m.phase == Stopping && m.Epoch > p.epoch {
 		p.epoch, p.contact = m.Epoch, console
 		if p.process != nil {
-			proc := p.wake(c)
+			proc := p.ensureProcess(c)
 			proc.Restart(m.Epoch)
 			proc.askAt, proc.unanswered = 0, false
 			p.flush(c)
@@ -176,54 +180,4 @@ func (p *peer) onCall(c *context, console node.Peer, m *message) {
 	}
 	m.kind = answer
 	c.Send(console, *m)
-}
-
-const (
-	// One coordinator repeats its announcement this often, in leases, for the
-	// sake of newcomers and of bystanders whose contact has gone.
-	announceLeases = 16
-	// announceCopies is the most that an announcement sends in a cycle, which bounds the messages in flight.
-	announceCopies = 1 << 14
-)
-
-// announce tells the cluster about a new coordinator, as on the slides.
-func (p *peer) announce(c *context) {
-	r := &p.process.Record
-	announceBatch(c, message{
-		Header: ring.Header{Epoch: p.epoch, Subject: r.Member, Version: r.Version},
-		ticket: int16(r.Ticket), nextTicket: int16(r.NextTicket),
-	})
-}
-
-func announceBatch(c *context, m message) {
-	m.kind = announce
-	if multicastPart(c, c.Env.groups, m, nil, int(m.place)*announceCopies, announceCopies) {
-		m.kind, m.place = announceMore, m.place+1
-		c.After(node.Cycle, m)
-	}
-}
-
-func (p *peer) remind(c *context) {
-	proc, e := p.process, &c.Env.ring
-	wraps := proc.Record.NextTicket <= proc.Record.Ticket
-	if wraps && c.Now().Cycle()%(announceLeases*int(e.Lease)) == 0 && proc.Holds(e) {
-		p.announce(c)
-	}
-}
-
-// onAnnounce may adopt a coordinator as the contact. In a large ring few do, or
-// every request would go to the newest.
-func (p *peer) onAnnounce(c *context, from node.Peer, m *message) {
-	if m.Epoch != p.epoch {
-		return
-	}
-	if p.contact == node.None || c.Rand().IntN(c.Env.ring.Tickets/8) == 0 {
-		p.contact = from
-	}
-	if p.process != nil {
-		p.wake(c).Hear(&ring.Record{
-			Member: m.Subject, Ticket: int32(m.ticket), NextTicket: int32(m.nextTicket), Version: m.Version, Committed: true,
-		})
-		p.flush(c)
-	}
 }

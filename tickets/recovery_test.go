@@ -80,7 +80,7 @@ func TestTheOperatorCannotHideStrandingWithinKFaults(t *testing.T) {
 	victim := c.Ranges()[0].Record
 	worldtest.Do(t, w, world.Event{Do: "kill"}.On(victim.Member.Peer))
 	for _, seat := range victim.Witnesses.All() {
-		c.t.running(seat.Peer).Hear(&ring.Record{Version: victim.Version, Ticket: victim.Ticket, NextTicket: victim.Ticket + 1, Committed: true})
+		c.t.running(seat.Peer).Learn(&ring.Record{Version: victim.Version, Ticket: victim.Ticket, NextTicket: victim.Ticket + 1, Committed: true})
 	}
 	w.Step() // its witnesses have forgotten it, as a bug once made them
 	if first, _ := w.Violations(); !strings.Contains(fmt.Sprint(first), "stranded within k faults") {
@@ -95,7 +95,7 @@ func TestAStrandingIsNotExcusedBeforeAnyoneHasGone(t *testing.T) {
 	if err := c.recovered(); err != nil || c.StrandedFor == 0 {
 		t.Fatalf("stranded for %d cycles, and got %v", c.StrandedFor, err)
 	}
-	c.anyMissing = false
+	c.anyDeparture = false
 	if c.recovered() == nil {
 		t.Error("it was excused")
 	}

@@ -7,8 +7,8 @@ import (
 	"peerscope/world/node"
 )
 
-// A wish is one peer's need for a ticket. Its times are cycles.
-type wish struct {
+// A need is what a peer's user wants of the ring. Its times are cycles.
+type need struct {
 	wants      bool
 	granted    bool
 	unanswered bool   // its last request has had no reply
@@ -19,12 +19,12 @@ type wish struct {
 }
 
 // want keeps the generation, since a peer that is still a member gets no new grant.
-func (w *wish) want(c *context) {
-	*w = wish{wants: true, since: c.Now().Cycle(), generation: w.generation}
+func (n *need) want(c *context) {
+	*n = need{wants: true, since: c.Now().Cycle(), generation: n.generation}
 }
 
-// pursue has a peer ask for a ticket, or give it back.
-func (p *peer) pursue(c *context) {
+// seekOrLeave has a peer ask for a ticket, or give it back.
+func (p *peer) seekOrLeave(c *context) {
 	proc, now, patience := p.process, c.Now().Cycle(), c.Env.settings.Patience
 	switch {
 	case !proc.wants:

@@ -1,7 +1,6 @@
 package tickets
 
 import (
-	"fmt"
 	"slices"
 
 	"peerscope/newscast"
@@ -126,30 +125,4 @@ func (s *Settings) ringConfig(c *world.Config) ring.Config {
 		Tickets: s.Size, K: s.K, Lease: s.lease(c), BeatEvery: float64(s.Heartbeat),
 		Drift: s.Drift, Flaw: flaws[s.Flaw],
 	}
-}
-
-// Refound is the operator's event.
-const Refound = "refound"
-
-var refoundAction = world.Action{
-	Name: Refound,
-	Help: "Stop every peer of a ticket cluster and found it anew, once all have answered. `value` is the cluster's number, from 0; without one, all clusters.",
-	Check: func(s *world.Scenario, e world.Event) error {
-		setting, err := s.Setting("tickets.clusters")
-		if err != nil {
-			return err
-		}
-		clusters := int(setting.Value().(int64))
-		for i := range clusters {
-			if names(e, i) && e.Peer == nil && e.Fraction == 0 {
-				return nil
-			}
-		}
-		return fmt.Errorf("refound takes only a value, the number of a cluster from 0 to %d", clusters-1)
-	},
-}
-
-// names reports whether a refound event applies to a cluster.
-func names(e world.Event, cluster int) bool {
-	return e.Value == nil || fmt.Sprint(e.Value) == fmt.Sprint(cluster)
 }

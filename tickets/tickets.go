@@ -1,18 +1,19 @@
 // Package tickets runs ticket rings on the world's peers. The protocol itself is
 // the state machine in package ring.
 //
-// The nodes are in peer.go and seeker.go, and those of the two applications in
-// application.go, gossip.go and causal.go. The rest sees the whole world: the
-// demand for tickets and the operator, which act as a peer's user would, and the
-// observer, which reads what the nodes report.
+// Some files are the peers' side: peer.go, seeker.go and announce.go, and for the
+// two applications application.go, gossip.go and causal.go. The others see the
+// whole world. The demand and the operator act as a peer's user would, and the
+// observer and the checker read what the nodes report.
 package tickets
 
 import (
+	"slices"
+
 	"peerscope/newscast"
 	"peerscope/tickets/ring"
 	"peerscope/world"
 	"peerscope/world/node"
-	"slices"
 )
 
 const name = "tickets"
@@ -28,30 +29,30 @@ type Protocol struct {
 	settings *Settings
 	peers    *node.Layer[peer, message, env]
 	clusters []*Cluster
-	accounts []account // by slot
+	notes    []peerNotes // by slot
 
 	// applications is nil until one runs, so that a ring alone pays nothing for them.
-	applications       *node.Layer[application, post, applicationEnv]
+	applications       *node.Layer[application, appMessage, applicationEnv]
 	applicationTraffic *node.Traffic
 
 	cycle   int      // the last one begun
-	view    ring.Env // for asking a node about its state
+	ringEnv ring.Env // for asking a node about its state
 	rand    *world.Rand
 	metrics *metrics
 }
 
-// An account is what the demand, the operator and the observer note about a peer.
-type account struct {
+// peerNotes is what the demand, the operator and the observer note about a peer.
+type peerNotes struct {
 	grants   int32
 	joined   int32 // the last cycle before it came
-	active   bool  // it is in its cluster's list
-	answered bool  // the operator's latest call
+	active   bool  // it is in its cluster's list of that name
+	answered bool  // it has answered the operator's latest call
 }
 
 func build(w *world.World, s *Settings) (world.Protocol, error) {
 	t := &Protocol{
-		w: w, settings: s, accounts: make([]account, w.Slots()),
-		view: ring.Env{Config: s.ringConfig(w.Config())}, rand: w.Stream(name), metrics: newMetrics(w),
+		w: w, settings: s, notes: make([]peerNotes, w.Slots()),
+		ringEnv: ring.Env{Config: s.ringConfig(w.Config())}, rand: w.Stream(name), metrics: newMetrics(w),
 	}
 	ringTraffic := w.Traffic("tickets_msgs", "Messages per peer per cycle that run the ticket rings.")
 	multicasts := w.Traffic("tickets_multicast_msgs", "Messages per peer per cycle that announce coordinators or refound a cluster.")
@@ -64,7 +65,7 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 		groups.subscribe(p)
 	}
 	t.peers = node.Add[peer, message](w.Network(),
-		&env{settings: s, metrics: t.metrics, groups: groups, epochs: make([]uint32, s.Clusters), ring: t.view}, ringTraffic, multicasts)
+		&env{settings: s, metrics: t.metrics, groups: groups, epochs: make([]uint32, s.Clusters), ring: t.ringEnv}, ringTraffic, multicasts)
 	t.peers.Classify(trafficClass)
 
 	for i := range s.Clusters {
@@ -76,8 +77,8 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 		if c.size > 0 {
 			c.found(peers[0])
 		} else {
-			c.anyMissing = true
-			c.look()
+			c.anyDeparture = true
+			c.updateTickets()
 		}
 	}
 	return t, nil
@@ -90,10 +91,10 @@ func (t *Protocol) Clusters() []*Cluster { return t.clusters }
 func (t *Protocol) Settings() *Settings { return t.settings }
 
 // Config returns what the members have agreed on.
-func (t *Protocol) Config() ring.Config { return t.view.Config }
+func (t *Protocol) Config() ring.Config { return t.ringEnv.Config }
 
 // Grants counts the tickets that a live peer has been granted.
-func (t *Protocol) Grants(p world.Peer) int { return int(t.accounts[p.Slot()].grants) }
+func (t *Protocol) Grants(p world.Peer) int { return int(t.notes[p.Slot()].grants) }
 
 func (t *Protocol) clusterOf(p world.Peer) *Cluster { return t.clusters[p.Slot()%len(t.clusters)] }
 
@@ -101,8 +102,8 @@ func (t *Protocol) clusterOf(p world.Peer) *Cluster { return t.clusters[p.Slot()
 func (t *Protocol) Step() {
 	t.cycle = t.w.Cycle()
 	// A lease that the user has not fixed follows the network, as other protocols' timeouts do.
-	t.view.Lease = t.settings.lease(t.w.Config())
-	t.peers.Env().ring.Lease = t.view.Lease
+	t.ringEnv.Lease = t.settings.lease(t.w.Config())
+	t.peers.Env().ring.Lease = t.ringEnv.Lease
 	t.switchApplication()
 	for _, c := range t.clusters {
 		c.operate()
@@ -116,26 +117,29 @@ func (t *Protocol) Measure() {
 	t.measureApplication()
 }
 
+// Refresh implements world.Refresher.
+func (t *Protocol) Refresh() { t.readReports() }
+
 func (t *Protocol) readReports() {
 	e := t.peers.Env()
-	for i := range e.outbox {
-		t.clusterOf(e.outbox[i].member.Peer).follow(&e.outbox[i])
+	for i := range e.reports {
+		t.clusterOf(e.reports[i].member.Peer).follow(&e.reports[i])
 	}
 	for _, a := range e.answers {
 		t.clusterOf(a.peer).noteAnswer(a)
 	}
-	e.outbox, e.answers = e.outbox[:0], e.answers[:0]
+	e.reports, e.answers = e.reports[:0], e.answers[:0]
 	for _, c := range t.clusters {
 		c.countActive()
-		c.look()
+		c.updateTickets()
 		c.countFaults()
 	}
 }
 
-// Join opens a newcomer's account.
+// Join notes a newcomer.
 func (t *Protocol) Join(p world.Peer) {
-	t.accounts = world.Grow(t.accounts, p)
-	t.accounts[p.Slot()] = account{joined: int32(t.cycle)}
+	t.notes = world.Grow(t.notes, p)
+	t.notes[p.Slot()] = peerNotes{joined: int32(t.cycle)}
 	t.peers.Env().groups.subscribe(p)
 	t.clusterOf(p).size++
 }
@@ -154,7 +158,7 @@ func (t *Protocol) Leave(p world.Peer, _ bool) {
 // Handle carries out a refound event.
 func (t *Protocol) Handle(e world.Event) {
 	for _, c := range t.clusters {
-		if names(e, c.Number) {
+		if refounds(e, c.Number) {
 			c.beginRefounding()
 		}
 	}
@@ -176,4 +180,20 @@ func (t *Protocol) Inspect(e *ring.Env, p world.Peer) *ring.Node {
 	}
 	e.Now = t.w.Network().Clock(p).InCycles()
 	return &proc.Node
+}
+
+// Edges visits each member's links to its successor and its witnesses, for export as a graph.
+func (t *Protocol) Edges(visit func(from, to world.Peer, kind string)) {
+	for _, c := range t.clusters {
+		for _, p := range c.active {
+			proc := t.running(p)
+			if proc == nil || proc.Role != ring.Member {
+				continue
+			}
+			visit(proc.Self, proc.Record.Next.Peer, "ticket-successor")
+			for _, seat := range proc.Record.Witnesses.All() {
+				visit(proc.Self, seat.Peer, "ticket-witness")
+			}
+		}
+	}
 }

@@ -172,7 +172,7 @@ func TestRefoundingWaitsForEveryRunningPeer(t *testing.T) {
 
 func TestCheckerCatchesAFounderThatAsksNobody(t *testing.T) {
 	w, c := started(t, forever)
-	c.found(c.anyone())
+	c.found(c.randomPeer())
 	if w.Step(); worldtest.Value(t, w, "violations") == 0 {
 		t.Error("two cores went unnoticed")
 	}

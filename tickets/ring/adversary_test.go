@@ -12,10 +12,10 @@ var rounds = flag.Int("rounds", 50_000, "adversarial rounds")
 
 // An adversary tests safety under what a hunt cannot do: witnesses that forget, and cuts of single links.
 type adversary struct {
-	*bench
+	*rig
 	seed int64
 	// Chances per round.
-	upset, crashing, forgetting, whim float64
+	upset, crashing, forgetting, changingMind float64
 }
 
 func newAdversary(seed int64, flaw Flaw) *adversary {
@@ -26,8 +26,8 @@ func newAdversary(seed int64, flaw Flaw) *adversary {
 		BeatEvery: pick(1, 1, 2), Drift: pick(0, 0.05, 0.3), Flaw: flaw,
 	}
 	a := &adversary{
-		bench: newBench(seed, c, 3+r.IntN(c.Tickets+2)), seed: seed,
-		upset: pick(0.02, 0.05, 0.2), crashing: pick(0, 0.005, 0.02), forgetting: pick(0, 0.02), whim: pick(0.02, 0.1, 0.4),
+		rig: newRig(seed, c, 3+r.IntN(c.Tickets+2)), seed: seed,
+		upset: pick(0.02, 0.05, 0.2), crashing: pick(0, 0.005, 0.02), forgetting: pick(0, 0.02), changingMind: pick(0.02, 0.1, 0.4),
 	}
 	for _, p := range a.live {
 		p.wants = true
@@ -35,12 +35,12 @@ func newAdversary(seed int64, flaw Flaw) *adversary {
 	return a
 }
 
-func (a *adversary) storm(rounds int) {
+func (a *adversary) play(rounds int) {
 	for i := 0; i < rounds && a.conflict == nil; i++ {
 		if a.rand.Chance(a.upset) {
 			a.upsetNetwork()
 		}
-		if a.rand.Chance(a.whim) {
+		if a.rand.Chance(a.changingMind) {
 			a.anyone().wants = a.rand.Chance(0.6)
 		}
 		if p := a.anyone(); a.rand.Chance(a.crashing) {
@@ -62,7 +62,7 @@ func (a *adversary) upsetNetwork() {
 	r, p := a.rand, a.anyone()
 	switch r.IntN(12) {
 	case 0:
-		a.weather = weather{0.4 * r.Float64(), 0.2 * r.Float64(), r.IntN(3), 0.2 * r.Float64()}
+		a.conditions = conditions{0.4 * r.Float64(), 0.2 * r.Float64(), r.IntN(3), 0.2 * r.Float64()}
 	case 1:
 		sides := 2 + r.IntN(2)
 		for _, q := range a.live {
@@ -84,14 +84,14 @@ func (a *adversary) upsetNetwork() {
 		a.env.Lease = float64(4 + r.IntN(9))
 		a.heal()
 	case 7, 8:
-		a.weather = weather{loss: 0.05 * r.Float64()}
+		a.conditions = conditions{loss: 0.05 * r.Float64()}
 		fallthrough
 	default:
 		a.heal()
 	}
 }
 
-const stormRounds = 500
+const adversaryRounds = 500
 
 func TestNoTicketIsEverHeldTwice(t *testing.T) {
 	var events [Abandoned + 1]int
@@ -99,8 +99,8 @@ func TestNoTicketIsEverHeldTwice(t *testing.T) {
 	for seed := int64(0); played < *rounds; seed++ {
 		a := newAdversary(seed, Sound)
 		// A dead core proves nothing, so its rounds do not count.
-		for alive := true; alive && a.round < 2*stormRounds; played += 50 {
-			a.storm(50)
+		for alive := true; alive && a.round < 2*adversaryRounds; played += 50 {
+			a.play(50)
 			if a.conflict != nil {
 				t.Fatalf("seed %d, round %d: %v", seed, a.round, a.conflict)
 			}
@@ -128,7 +128,7 @@ func TestCheckerCatchesTheSubtleFlaws(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for seed := range int64(5000) {
 				a := newAdversary(seed, flaw)
-				if a.storm(stormRounds); a.conflict != nil {
+				if a.play(adversaryRounds); a.conflict != nil {
 					return
 				}
 			}

@@ -1,6 +1,7 @@
 package ring
 
 // AppendBody appends the message's record and peers as words, or nothing if its kind has neither.
+// The first word holds the record's version, its flag and the lengths of the three lists.
 func (m *Message) AppendBody(words []uint64) []uint64 {
 	r := &m.Record
 	if r.Version == 0 && m.Peers.Len() == 0 {

@@ -38,8 +38,7 @@ func (c *Checker) Add(e *Env, n *Node) *Conflict {
 	if !n.Holds(e) {
 		return nil
 	}
-	for i := range n.Record.Size(e.Tickets) {
-		ticket := (int(n.Record.Ticket) + i) % e.Tickets
+	for ticket := range n.Record.Span(e.Tickets).All {
 		if h := c.holders[ticket]; h.round == c.round {
 			return &Conflict{ticket, h.peer, n.Self}
 		}

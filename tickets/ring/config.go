@@ -4,6 +4,8 @@ package ring
 // built to survive. It fixes the size of a message.
 const MaxK = 5
 
+const maxWitnesses = 2*MaxK + 1
+
 // Config is what all peers of a cluster agree on beforehand. Times are in
 // rounds of a peer's own clock. Lease alone may change at any time, and differ
 // among peers, because each heartbeat names the lease that it asks for.
@@ -22,7 +24,7 @@ type Flaw uint8
 // The flaws. Sound is the protocol as it should be.
 const (
 	Sound         Flaw = iota
-	WeakLease          // k echoes make a lease
+	WeakLease          // k ALIVEs make a lease
 	WeakFence          // k confirmations make an exclusion
 	NoSuspension       // a member carries on after its lease has run out
 	NoWait             // a witness confirms while its promise still stands
@@ -31,15 +33,16 @@ const (
 	ReusedSeats        // a witness that has forgotten a member still counts
 )
 
+// witnesses is how many a member should have (slide "Dealing with failures").
 func (c *Config) witnesses() int { return 2*c.K + 1 }
 
 // TableLimit is the most members that one peer witnesses. A settled ring needs 2k+1.
 func (c *Config) TableLimit() int { return 4 * c.witnesses() }
 
-// Keepers is the size below which members stay although they are done, so that
+// MinMembers is the size below which members stay although they are done, so that
 // somebody is left to reclaim tickets. Small clusters keep at most half of
 // their tickets that way.
-func (c *Config) Keepers() int { return max(1, min(c.witnesses(), c.Tickets/2)) }
+func (c *Config) MinMembers() int { return max(1, min(c.witnesses(), c.Tickets/2)) }
 
 // promise is how long a witness stands by an ALIVE: on the fastest clock, as
 // long as a lease on the slowest.

@@ -18,5 +18,8 @@
 //     any time, and a peer may pause or crash at any point.
 //  5. Ask [Node.Holds] before every use of a ticket.
 //
-// [Survey] sees every node. It is for observers only.
+// Comments name the slide of "Dynamic and fault-tolerant cluster management" from
+// which a rule comes. Every other rule is our reconstruction.
+//
+// [Monitor] sees every node. It is for checkers and screens only.
 package ring

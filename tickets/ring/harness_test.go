@@ -6,8 +6,8 @@ import (
 	"peerscope/world"
 )
 
-// weather is what the network and the machines do wrong.
-type weather struct {
+// conditions is what the network and the machines do wrong.
+type conditions struct {
 	loss, duplicate float64
 	jitter          int     // usual extra delay
 	straggle        float64 // chance of a delay of up to 40 rounds
@@ -25,27 +25,27 @@ type process struct {
 	inbox        []Message
 }
 
-// A bench runs nodes on a network of its own, which unlike the world's also cuts single links.
-type bench struct {
-	env      Env
-	rand     *world.Rand
-	weather  weather
-	peers    []*process // by address; 0 is unused
-	live     []*process
-	cuts     map[[2]Peer]bool
-	flight   [64][]Message
-	round    int
-	survey   Survey
-	checker  Checker
-	conflict *Conflict
-	events   [Abandoned + 1]int
-	sent     int
-	onNote   func(*process, Note)
+// A rig runs nodes on a network of its own, which unlike the world's also cuts single links.
+type rig struct {
+	env        Env
+	rand       *world.Rand
+	conditions conditions
+	peers      []*process // by address; 0 is unused
+	live       []*process
+	cuts       map[[2]Peer]bool
+	flight     [64][]Message
+	round      int
+	monitor    Monitor
+	checker    Checker
+	conflict   *Conflict
+	events     [Abandoned + 1]int
+	sent       int
+	onNote     func(*process, Note)
 }
 
-func newBench(seed int64, c Config, peers int) *bench {
-	b := &bench{env: Env{Config: c}, rand: world.NewRand(seed, "bench"), peers: []*process{nil}, cuts: map[[2]Peer]bool{}}
-	b.survey.Reset(c.Tickets)
+func newRig(seed int64, c Config, peers int) *rig {
+	b := &rig{env: Env{Config: c}, rand: world.NewRand(seed, "bench"), peers: []*process{nil}, cuts: map[[2]Peer]bool{}}
+	b.monitor.Reset(c.Tickets)
 	for range peers {
 		b.spawn()
 	}
@@ -56,7 +56,7 @@ func newBench(seed int64, c Config, peers int) *bench {
 	return b
 }
 
-func (b *bench) spawn() *process {
+func (b *rig) spawn() *process {
 	// Clocks at the very limits are the dangerous ones.
 	p := &process{rate: 1 + b.env.Drift*float64(b.rand.IntN(3)-1), offset: 1000 * b.rand.Float64()}
 	p.Self = Peer(len(b.peers))
@@ -64,14 +64,14 @@ func (b *bench) spawn() *process {
 	return p
 }
 
-func (b *bench) crash(p *process) {
+func (b *rig) crash(p *process) {
 	p.dead = true
 	b.live = slices.DeleteFunc(b.live, func(q *process) bool { return q == p })
 }
 
-func (b *bench) anyone() *process { return b.live[b.rand.IntN(len(b.live))] }
+func (b *rig) anyone() *process { return b.live[b.rand.IntN(len(b.live))] }
 
-func (b *bench) Inspect(e *Env, address Peer) *Node {
+func (b *rig) Inspect(e *Env, address Peer) *Node {
 	p := b.peers[address]
 	if p.dead {
 		return nil
@@ -80,7 +80,7 @@ func (b *bench) Inspect(e *Env, address Peer) *Node {
 	return &p.Node
 }
 
-func (b *bench) step() {
+func (b *rig) step() {
 	b.round++
 	due := &b.flight[b.round%len(b.flight)]
 	for i := range *due {
@@ -95,7 +95,7 @@ func (b *bench) step() {
 	*due = (*due)[:0]
 	for _, p := range b.live {
 		if p.pausedUntil <= b.round {
-			b.play(p)
+			b.turn(p)
 		}
 	}
 	b.checker.Begin(b.env.Tickets)
@@ -106,7 +106,7 @@ func (b *bench) step() {
 	}
 }
 
-func (b *bench) play(p *process) {
+func (b *rig) turn(p *process) {
 	contact := b.anyone()
 	b.Inspect(&b.env, p.Self)
 	for i := range p.inbox {
@@ -125,14 +125,14 @@ func (b *bench) play(p *process) {
 	b.flush(p)
 }
 
-func (b *bench) flush(p *process) {
+func (b *rig) flush(p *process) {
 	for i := range b.env.Out {
 		b.send(p, &b.env.Out[i])
 	}
 	for _, note := range b.env.Notes {
 		b.events[note.Event]++
 		if note.Event <= Proposed {
-			b.survey.See(p.Claim())
+			b.monitor.Add(p.Snapshot())
 		}
 		if note.Event == Granted {
 			b.announce(p)
@@ -144,20 +144,20 @@ func (b *bench) flush(p *process) {
 	b.env.Out, b.env.Notes = b.env.Out[:0], b.env.Notes[:0]
 }
 
-func (b *bench) announce(from *process) {
+func (b *rig) announce(from *process) {
 	for _, to := range b.live {
 		if to != from && b.passes(from, to) {
-			to.Hear(&from.Record)
+			to.Learn(&from.Record)
 		}
 	}
 }
 
-func (b *bench) passes(from, to *process) bool {
-	return from.side == to.side && !from.mute && !to.deaf && !b.rand.Chance(b.weather.loss) &&
+func (b *rig) passes(from, to *process) bool {
+	return from.side == to.side && !from.mute && !to.deaf && !b.rand.Chance(b.conditions.loss) &&
 		(len(b.cuts) == 0 || !b.cuts[[2]Peer{from.Self, to.Self}])
 }
 
-func (b *bench) send(from *process, m *Message) {
+func (b *rig) send(from *process, m *Message) {
 	if m.To == Everyone {
 		for _, to := range b.live {
 			addressed := *m
@@ -170,9 +170,9 @@ func (b *bench) send(from *process, m *Message) {
 	if !b.passes(from, b.peers[m.To]) {
 		return
 	}
-	for again := true; again; again = b.rand.Chance(b.weather.duplicate) {
-		delay := 1 + b.rand.IntN(b.weather.jitter+1)
-		if b.rand.Chance(b.weather.straggle) {
+	for again := true; again; again = b.rand.Chance(b.conditions.duplicate) {
+		delay := 1 + b.rand.IntN(b.conditions.jitter+1)
+		if b.rand.Chance(b.conditions.straggle) {
 			delay += b.rand.IntN(40)
 		}
 		due := &b.flight[(b.round+delay)%len(b.flight)]
@@ -180,36 +180,36 @@ func (b *bench) send(from *process, m *Message) {
 	}
 }
 
-func (b *bench) run(rounds int) {
+func (b *rig) run(rounds int) {
 	for range rounds {
 		b.step()
 	}
 }
 
 // until runs up to limit rounds and reports whether done came true.
-func (b *bench) until(limit int, done func() bool) bool {
+func (b *rig) until(limit int, done func() bool) bool {
 	for ; limit > 0 && !done(); limit-- {
 		b.step()
 	}
 	return done()
 }
 
-func (b *bench) heal() {
+func (b *rig) heal() {
 	clear(b.cuts)
 	for _, p := range b.live {
 		p.side, p.deaf, p.mute = 0, false, false
 	}
 }
 
-func (b *bench) ranges() []Range {
-	b.survey.Refresh(&b.env, b)
-	return b.survey.Ranges
+func (b *rig) ranges() []Range {
+	b.monitor.Refresh(&b.env, b)
+	return b.monitor.Ranges
 }
 
-func (b *bench) owner(r Range) *process { return b.peers[r.Record.Member.Peer] }
+func (b *rig) owner(r Range) *process { return b.peers[r.Record.Member.Peer] }
 
 // held counts the tickets in the ranges of leased members, by the nodes' own word.
-func (b *bench) held() int {
+func (b *rig) held() int {
 	tickets := 0
 	for _, p := range b.live {
 		if b.Inspect(&b.env, p.Self).Holds(&b.env) {
@@ -219,13 +219,13 @@ func (b *bench) held() int {
 	return tickets
 }
 
-func (b *bench) whole() bool { return b.held() == b.env.Tickets }
+func (b *rig) whole() bool { return b.held() == b.env.Tickets }
 
 var usual = Config{Tickets: 16, K: 2, Lease: 6, BeatEvery: 1, Drift: 0.05}
 
 // settled returns a calm ring of so many members.
-func settled(seed int64, c Config, members int) *bench {
-	b := newBench(seed, c, members)
+func settled(seed int64, c Config, members int) *rig {
+	b := newRig(seed, c, members)
 	for _, p := range b.live {
 		p.wants = true
 	}

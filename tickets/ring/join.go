@@ -13,11 +13,14 @@ const (
 
 // admission is the state of a join, on either side.
 type admission struct {
-	request    request // the longest waiting of this round's seekers
-	offeredTo  Peer
-	offerUntil float64
-	ready      Record // a joiner waiting to become the successor
+	// As a coordinator.
+	request     request // the longest waiting of this round's seekers
+	offeredTo   Peer
+	offerUntil  float64
+	ready       ID // a joiner waiting to become the successor, until offerUntil
+	readyTicket int32
 
+	// As a joiner.
 	coordinator Peer
 	offeredAt   float64
 }
@@ -30,25 +33,26 @@ type request struct {
 	since   float64 // when it came here
 }
 
-// Seek asks a member for a ticket. The caller repeats it until the node's role
-// changes. Those who have waited longer are served first.
+// Seek asks a member for a ticket (slide "Ring Structure"). The caller repeats it
+// until the node's role changes. Those who have waited longer are served first.
 func (n *Node) Seek(e *Env, contact Peer, waited float64) {
 	if n.Role <= Seeker {
 		n.Role = Seeker
-		n.post(e, Ask, contact, ID{Peer: n.Self}).Stamp = waited
+		n.send(e, Ask, contact, ID{Peer: n.Self}).Stamp = waited
 	}
 }
 
 // Leave gives up the ticket, or the search for one.
 func (n *Node) Leave() {
 	if n.Role == Seeker {
-		n.Role = Observer
+		n.Role = Bystander
 	}
-	n.Leaving = n.Role != Observer
+	n.Leaving = n.Role != Bystander
 }
 
+// onAsk keeps the request that has waited longest for the next round, and passes on the other.
 func (n *Node) onAsk(e *Env, m *Message) {
-	r := request{true, m.Subject.Peer, m.Stamp, m.Hops, e.Now}
+	r := request{pending: true, seeker: m.Subject.Peer, waited: m.Stamp, hops: m.Hops, since: e.Now}
 	if !n.request.pending || r.waited > n.request.waited {
 		r, n.request = n.request, r
 	}
@@ -61,10 +65,10 @@ func (n *Node) onAsk(e *Env, m *Message) {
 func (n *Node) passOn(e *Env, r request) {
 	next := n.Record.Next
 	if r.hops >= MaxHops || next.Peer == n.Self {
-		n.post(e, Refuse, r.seeker, next)
+		n.send(e, Refuse, r.seeker, next)
 		return
 	}
-	m := n.post(e, Ask, next.Peer, ID{Peer: r.seeker})
+	m := n.send(e, Ask, next.Peer, ID{Peer: r.seeker})
 	m.Stamp, m.Hops = r.waited+1, r.hops+1
 }
 
@@ -76,6 +80,7 @@ func (n *Node) serveRequest(e *Env) {
 		return
 	}
 	size := n.Record.Size(e.Tickets)
+	// No ticket is handed out during an exclusion (slide "Algorithms Properties").
 	refuses := size == 1 || !n.Holds(e) || n.Attempt.Accusing || e.Now < n.offerUntil
 	// A founder first looks for witnesses, or its joiner would have only the two of them.
 	recruiting := n.Record.Version == 1 && e.Now < n.nextSince+e.Lease
@@ -88,8 +93,8 @@ func (n *Node) serveRequest(e *Env) {
 		n.passOn(e, r)
 		return
 	}
-	n.offeredTo, n.offerUntil = r.seeker, e.Now+offerLeases*e.Lease
-	m := n.post(e, Offer, r.seeker, n.Record.Member)
+	n.offeredTo, n.offerUntil, n.ready = r.seeker, e.Now+offerLeases*e.Lease, ID{}
+	m := n.send(e, Offer, r.seeker, n.Record.Member)
 	m.Peers = n.witnessesFor(e, r.seeker)
 	m.Record = Record{
 		Ticket: (n.Record.Ticket + int32(size/2)) % int32(e.Tickets),
@@ -118,7 +123,7 @@ func (n *Node) witnessesFor(e *Env, seeker Peer) (peers List[Peer]) {
 func (n *Node) onOffer(e *Env, m *Message) {
 	if n.Role != Seeker {
 		if m.Subject.Peer != n.coordinator {
-			n.post(e, Decline, m.From, m.Subject)
+			n.send(e, Decline, m.From, m.Subject)
 		}
 		return
 	}
@@ -145,21 +150,28 @@ func (n *Node) join(e *Env) {
 			e.note(Proposed, n.Record.Next)
 		}
 	case elapsed <= askingLeases && n.stored(e, &n.Record):
-		n.post(e, Ready, n.coordinator, n.Record.Member).Record = n.Record
+		n.send(e, Ready, n.coordinator, n.Record.Member).Record = n.Record
 	}
 	n.beat(e)
 }
 
-// onReady accepts a joiner whose record is a slice of this member's present one.
+// onReady accepts a joiner whose record is a slice of this member's present one. Such a record
+// is two versions ahead: the offer added one, and naming the witnesses another.
 func (n *Node) onReady(e *Env, m *Message) {
 	r := &m.Record
 	switch {
 	case n.Proposing || !n.Record.Covers(r.Ticket): // it may have been admitted already
 	case r.Version == n.Record.Version+2 && r.Next == n.Record.Next && r.Ticket != n.Record.Ticket:
-		n.ready, n.offerUntil = *r, e.Now+e.Lease
+		n.ready, n.readyTicket, n.offerUntil = r.Member, r.Ticket, e.Now+e.Lease
 	case r.Version < n.Record.Version+2:
-		n.post(e, Gone, m.From, m.Subject) // the offer has lapsed
+		n.send(e, Gone, m.From, m.Subject) // the offer has lapsed
 	}
+}
+
+// canAdmit reports whether a joiner has lately been ready. One that has long
+// been kept waiting has given up, and would have to be excluded again.
+func (n *Node) canAdmit(e *Env) bool {
+	return n.ready != ID{} && e.Now < n.offerUntil && !n.Attempt.Active
 }
 
 // enter makes a joiner a member. Only a committed predecessor sends it an UPDATE.

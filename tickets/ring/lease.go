@@ -8,11 +8,11 @@ import (
 // A link is what a member knows of a witness, or of a predecessor that may
 // become one.
 type link struct {
-	seat    ID      // Serial is 0 until it has answered
-	version uint32  // the newest it has stored
-	until   float64 // when its latest ALIVE stops counting
-	stays   bool    // that ALIVE said so
-	told    bool    // and answered a beat that asked to leave
+	seat         ID      // Serial is 0 until it has answered
+	version      uint32  // the newest it has stored
+	until        float64 // when its latest ALIVE stops counting
+	stays        bool    // that ALIVE said that its sender will not leave first
+	knowsOfLeave bool    // it answered a beat that asked to leave
 }
 
 func (n *Node) link(p Peer) *link {
@@ -24,9 +24,9 @@ func (n *Node) link(p Peer) *link {
 	return nil
 }
 
-// Echo returns when the latest ALIVE from a seat stops counting, and the
+// LastAlive returns when the latest ALIVE from a seat stops counting, and the
 // version that it has stored.
-func (n *Node) Echo(seat ID) (until float64, version uint32) {
+func (n *Node) LastAlive(seat ID) (until float64, version uint32) {
 	if l := n.link(seat.Peer); l != nil && l.seat == seat {
 		return l.until, l.version
 	}
@@ -35,7 +35,7 @@ func (n *Node) Echo(seat ID) (until float64, version uint32) {
 
 // relink keeps a link for each peer in L, each witness and each spare, and no other.
 func (n *Node) relink() {
-	var room [4 * (2*MaxK + 1)]Peer
+	var room [4 * maxWitnesses]Peer
 	peers := append(room[:0], n.L.All()...)
 	for _, seat := range n.Record.Witnesses.All() {
 		peers = append(peers, seat.Peer)
@@ -60,7 +60,8 @@ func (n *Node) newest() *Record {
 	return &n.Record
 }
 
-// beat asks every link for an ALIVE.
+// beat asks every link for an ALIVE. On the slide "Dealing with failures" they come
+// unasked, but one that was delayed could then revive an excluded member.
 func (n *Node) beat(e *Env) {
 	leased := n.leased(e)
 	if leased && !n.Proposing && e.Now < n.beatAt {
@@ -70,7 +71,7 @@ func (n *Node) beat(e *Env) {
 	n.beatAt = e.Now + e.BeatEvery - 0.5
 	healthy, helpless, leaving := leased || n.Role == Joiner, n.helpless(e), n.mayLeave(e)
 	for i := range n.links {
-		m := n.post(e, Beat, n.links[i].seat.Peer, n.Record.Member)
+		m := n.send(e, Beat, n.links[i].seat.Peer, n.Record.Member)
 		// The lease runs from the question, not the answer, so a late ALIVE is worthless.
 		m.Stamp, m.Lease = e.Now+e.Lease, e.Lease
 		m.Record, m.Ballot = *n.newest(), n.pardon
@@ -80,23 +81,25 @@ func (n *Node) beat(e *Env) {
 
 func (n *Node) onAlive(m *Message) {
 	l := n.link(m.From)
-	switch {
-	case l == nil || m.Seat < l.seat.Serial:
-	case m.Seat > l.seat.Serial:
-		*l = link{ID{m.From, m.Seat}, m.Version, m.Stamp, m.Stays, m.Leaving}
-	case m.Stamp >= l.until:
-		l.version, l.until, l.stays, l.told = max(l.version, m.Version), m.Stamp, m.Stays, m.Leaving
-	default:
-		l.version = max(l.version, m.Version)
+	if l == nil || m.Seat < l.seat.Serial {
+		return
+	}
+	if m.Seat > l.seat.Serial { // it has forgotten what it stored before
+		*l = link{seat: ID{m.From, m.Seat}, until: math.Inf(-1)}
+	}
+	l.version = max(l.version, m.Version)
+	if m.Stamp >= l.until {
+		l.until, l.stays, l.knowsOfLeave = m.Stamp, m.Stays, m.Leaving
 	}
 }
 
-// renewLease finds until when a quorum of the committed witnesses has vouched.
+// renewLease finds until when a quorum of the committed witnesses has vouched:
+// the "k+1 alive messages" of the same slide.
 func (n *Node) renewLease(e *Env) {
-	var room [2*MaxK + 1]float64
+	var room [maxWitnesses]float64
 	ends := room[:0]
 	for _, seat := range n.Record.Witnesses.All() {
-		until, _ := n.Echo(seat)
+		until, _ := n.LastAlive(seat)
 		ends = append(ends, until)
 	}
 	slices.Sort(ends)
@@ -112,7 +115,7 @@ func (n *Node) propose(e *Env, next ID, nextTicket int32, above uint32) {
 	}
 	n.Proposing, n.proposedAt = true, e.Now
 	// An offer is a slice of the old record, and lapses with it.
-	n.ready, n.offerUntil = Record{}, 0
+	n.ready, n.offerUntil = ID{}, 0
 	e.note(Proposed, next)
 }
 
@@ -127,13 +130,13 @@ func (n *Node) proposeAgainIfStuck(e *Env) {
 // stored reports whether majorities of r's old and new witnesses both have it.
 func (n *Node) stored(e *Env, r *Record) bool {
 	has := func(seat ID) bool {
-		_, version := n.Echo(seat)
+		_, version := n.LastAlive(seat)
 		return version >= r.Version
 	}
 	if e.Flaw == LooseHandover {
 		return r.Witnesses.Count(has) >= Majority(r.Witnesses.Len())
 	}
-	return r.carried(Majority, has)
+	return r.hasQuorum(Majority, has)
 }
 
 // commit makes the proposal the record once it is stored. A proposal is never

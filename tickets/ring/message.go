@@ -48,7 +48,7 @@ type Header struct {
 	Subject  ID      // the member that the message is about; for Ask, the seeker
 	Seat     uint32  // Alive, Confirm: the witness's serial for Subject
 	Version  uint32  // Alive: the version stored
-	Stamp    float64 // Beat, Alive: the member's clock. Ask: rounds waited
+	Stamp    float64 // Beat, Alive: when the lease would end, on the member's clock. Ask: rounds waited
 	Lease    float64 // Beat: the length of lease that the member will count on
 	Ballot   Ballot  // the attempt; in Update and Beat, the highest one pardoned
 }
@@ -84,8 +84,8 @@ type Env struct {
 	Notes []Note
 }
 
-// post starts a message, which is valid until the next post.
-func (n *Node) post(e *Env, kind Kind, to Peer, subject ID) *Message {
+// send adds a message to e.Out, for the caller to fill in before the next send.
+func (n *Node) send(e *Env, kind Kind, to Peer, subject ID) *Message {
 	e.Out = append(e.Out, Message{})
 	m := &e.Out[len(e.Out)-1]
 	m.Kind, m.Epoch, m.From, m.To, m.Subject = kind, n.Epoch, n.Self, to, subject

@@ -2,7 +2,8 @@ package ring
 
 import "peerscope/world/node"
 
-// R is the list that the member sends to its successor: itself, then its own predecessors.
+// R is the list that the member sends to its successor: itself, then its
+// own predecessors (slide "Cont. Exclusion Algorithm").
 func (n *Node) R(c *Config) (r List[Peer]) {
 	r.add(n.Self, 1)
 	for _, p := range n.L.All() {
@@ -14,7 +15,7 @@ func (n *Node) R(c *Config) (r List[Peer]) {
 // update tells the successor who its predecessors are, and that every attempt
 // on it is over except the one in progress.
 func (n *Node) update(e *Env) {
-	m := n.post(e, Update, n.Record.Next.Peer, n.Record.Next)
+	m := n.send(e, Update, n.Record.Next.Peer, n.Record.Next)
 	m.Peers, m.Ballot = n.R(&e.Config), n.ballot
 	if n.Attempt.Active {
 		m.Ballot--
@@ -53,9 +54,10 @@ func (n *Node) setL(e *Env, r *List[Peer]) {
 // the fault may pass, and fewer witnesses tolerate fewer.
 const graceLeases = 3
 
-// bestWitnesses prefers the predecessors whose ALIVEs outlast the next round, then the present
-// witnesses whose do, then spares, then any of those about to lapse. So observers fill the gaps
-// of a small or damaged ring. The member itself comes last: its crash would cost it a witness too.
+// bestWitnesses chooses among the peers whose ALIVEs outlast the next round: first predecessors,
+// then present witnesses, then spares, so that bystanders fill the gaps of a small or damaged ring.
+// Then come those whose ALIVEs are about to lapse, and present witnesses that are silent.
+// The member itself comes last, since its crash would cost it a witness too.
 func (n *Node) bestWitnesses(e *Env) (best List[ID]) {
 	take := func(p Peer, heardSince float64) {
 		if l := n.link(p); best.Len() < e.witnesses() && p != n.Self && heardSince < l.until {
@@ -85,26 +87,27 @@ func (n *Node) bestWitnesses(e *Env) (best List[ID]) {
 // witnessesOutdated reports whether better witnesses are worth a new version.
 // That would upset a join or a leave, so then only a silent witness is urgent enough.
 func (n *Node) witnessesOutdated(e *Env) bool {
-	now := &n.Record.Witnesses
-	busy := e.Now < n.offerUntil || n.Attempt.Active && !n.Attempt.Accusing
-	if busy && now.Len() == now.Count(func(seat ID) bool {
-		until, _ := n.Echo(seat)
+	present := &n.Record.Witnesses
+	answers := func(seat ID) bool {
+		until, _ := n.LastAlive(seat)
 		return e.Now < until
-	}) {
+	}
+	busy := e.Now < n.offerUntil || n.Attempt.Active && !n.Attempt.Accusing
+	if busy && present.Count(answers) == present.Len() {
 		return false
 	}
 	best := n.bestWitnesses(e)
-	return best.Len() != now.Len() || best.Count(now.Has) != now.Len()
+	return best.Len() != present.Len() || best.Count(present.Has) != present.Len()
 }
 
-// prompt reports whether a link's ALIVEs come on time.
-func (l *link) prompt(e *Env) bool { return l.until > e.Now+e.Lease/3 }
+// onTime reports whether a link's latest ALIVE has a third of a lease to go.
+func (l *link) onTime(e *Env) bool { return l.until > e.Now+e.Lease/3 }
 
-// Recruit finds stand-ins among the peers that anyone names, while fewer than
+// Recruit finds stand-ins among random peers, while fewer than
 // 2k+1 predecessors and witnesses answer on time. Waiting for the ring to close
 // over a dead witness takes twice as long, and k more deaths in that time would
 // strand the range.
-func (n *Node) Recruit(e *Env, anyone func() Peer) {
+func (n *Node) Recruit(e *Env, randomPeer func() Peer) {
 	if !n.leased(e) || e.Now < n.recruitAt {
 		return
 	}
@@ -113,7 +116,7 @@ func (n *Node) Recruit(e *Env, anyone func() Peer) {
 	}
 	missing := e.witnesses()
 	for i := range n.links {
-		if l := &n.links[i]; l.prompt(e) && !isSpare(l) && l.seat.Peer != n.Self {
+		if l := &n.links[i]; l.onTime(e) && !isSpare(l) && l.seat.Peer != n.Self {
 			missing--
 		}
 	}
@@ -122,12 +125,13 @@ func (n *Node) Recruit(e *Env, anyone func() Peer) {
 	}
 	var spares List[Peer]
 	for i := range n.links {
-		if l := &n.links[i]; l.prompt(e) && isSpare(l) {
+		if l := &n.links[i]; l.onTime(e) && isSpare(l) {
 			spares.add(l.seat.Peer, missing)
 		}
 	}
 	for try := 0; try < 2*missing && spares.Len() < missing; try++ {
-		if p := anyone(); p != node.None && p != n.Self && n.link(p) == nil {
+		p := randomPeer()
+		if p != node.None && p != n.Self && n.link(p) == nil {
 			spares.add(p, missing)
 		}
 	}

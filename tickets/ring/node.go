@@ -8,9 +8,10 @@ import (
 // Role is a node's part in the ring. A node is a witness in every role.
 type Role uint8
 
-// The roles, in the order that a tenure passes through them.
+// The roles, in the order that a tenure passes through them. The slides call
+// bystanders "observers", and the members "the core".
 const (
-	Observer Role = iota
+	Bystander Role = iota
 	Seeker
 	Joiner
 	Member
@@ -21,7 +22,7 @@ type Node struct {
 	Self  Peer
 	Epoch uint32
 	// Serial is the last number used in an ID. It must survive for as long as
-	// Self does; everything else about an Observer may be thrown away.
+	// Self does; everything else about a Bystander may be thrown away.
 	Serial uint32
 	tenure
 	links []link
@@ -31,27 +32,32 @@ type Node struct {
 // tenure is the state that ends when a member retires.
 type tenure struct {
 	Role     Role
-	Record   Record // committed, or a joiner's newest
-	Proposal Record // the next version, if Proposing
-	L        List[Peer]
-	Attempt  Attempt
+	Record   Record     // committed, or a joiner's newest
+	Proposal Record     // the next version, if Proposing
+	L        List[Peer] // its predecessors, nearest first
+	Attempt  Attempt    // to take over its successor's range
 
 	Proposing bool
 	Leaving   bool
 
-	leasedUntil float64
-	proposedAt  float64
-	spares      List[Peer] // stand-ins for witnesses that are late or lacking
-	recruitAt   float64
-	beatAt      float64
-	pardon      Ballot // attempts on this member up to here are over
-	yielded     Ballot // the attempt that it has consented to
-	ballot      Ballot // its own latest attempt on its successor
-	trustUntil  float64
-	nextSince   float64
-	// unleasedRounds counts the rounds that it has played since it last had a lease. A pause adds none.
-	unleasedRounds int
-	nextHelpless   bool // its successor's latest beat said so
+	// Its own lease.
+	leasedUntil    float64
+	unleasedRounds int        // played since it last had one; a pause adds none
+	beatAt         float64    // when the next heartbeat is due
+	proposedAt     float64    // when it made its Proposal
+	spares         List[Peer] // stand-ins for witnesses that are late or lacking
+	recruitAt      float64    // when it may next look for those
+
+	// Its predecessor's attempts on it.
+	pardon    Ballot // those up to here are over
+	consented Ballot // the latest for which it has fenced itself
+
+	// Its successor.
+	ballot       Ballot  // of its latest attempt on it
+	nextSince    float64 // when it became the successor
+	nextHelpless bool    // its latest beat said so
+	trustUntil   float64 // before then, it is not suspected
+
 	admission
 }
 
@@ -84,7 +90,7 @@ func (n *Node) newID() ID {
 }
 
 // Idle reports whether the node has nothing to do and nothing to remember.
-func (n *Node) Idle() bool { return n.Role == Observer && len(n.table) == 0 }
+func (n *Node) Idle() bool { return n.Role == Bystander && len(n.table) == 0 }
 
 // Holds reports whether the node may use its ticket, and hand out the others of
 // its range, at e.Now.
@@ -93,7 +99,7 @@ func (n *Node) Holds(e *Env) bool { return e.Now < n.HoldsUntil(e) }
 // HoldsUntil returns when that ends on the node's clock, unless something happens first.
 func (n *Node) HoldsUntil(e *Env) float64 {
 	switch {
-	case n.Role != Member || n.yielded > n.pardon:
+	case n.Role != Member || n.fencedItself():
 		return math.Inf(-1)
 	case e.Flaw == NoSuspension:
 		return math.Inf(1)
@@ -102,8 +108,11 @@ func (n *Node) HoldsUntil(e *Env) float64 {
 }
 
 func (n *Node) leased(e *Env) bool {
-	return n.Role == Member && n.yielded <= n.pardon && e.Now < n.leasedUntil
+	return n.Role == Member && !n.fencedItself() && e.Now < n.leasedUntil
 }
+
+// fencedItself reports whether the member has consented to an attempt that is not over.
+func (n *Node) fencedItself() bool { return n.consented > n.pardon }
 
 // Receive takes in one message. Answers go out at once; decisions wait for Tick.
 func (n *Node) Receive(e *Env, m *Message) {
@@ -167,10 +176,10 @@ func (n *Node) proposeChange(e *Env) {
 	switch {
 	case n.Proposing:
 		n.proposeAgainIfStuck(e)
-	case n.Attempt.decisive(e):
-		n.absorb(e)
-	case n.ready.Member != ID{} && !n.Attempt.Active:
-		n.propose(e, n.ready.Member, n.ready.Ticket, n.Record.Version)
+	case n.Attempt.canDecide(e):
+		n.proposeTakeover(e)
+	case n.canAdmit(e):
+		n.propose(e, n.ready, n.readyTicket, n.Record.Version)
 	case n.witnessesOutdated(e):
 		n.propose(e, n.Record.Next, n.Record.NextTicket, n.Record.Version)
 	}

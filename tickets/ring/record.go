@@ -9,7 +9,7 @@ import (
 // Peer addresses a process.
 type Peer = node.Peer
 
-// Everyone addresses the whole cluster, observers included.
+// Everyone addresses the whole cluster, bystanders included.
 const Everyone = node.None
 
 // An ID is a peer with a number that it uses only once. It names one tenure of
@@ -22,7 +22,7 @@ type ID struct {
 // A List holds up to 2k+1 items inline, so that messages need no allocation.
 type List[T comparable] struct {
 	n     int32
-	items [2*MaxK + 1]T
+	items [maxWitnesses]T
 }
 
 // All returns the items in order.
@@ -72,6 +72,25 @@ func (r *Record) Size(tickets int) int {
 	return (int(r.NextTicket-r.Ticket)+tickets-1)%tickets + 1
 }
 
+// A Span is Count tickets from First on, in a ring of Tickets.
+type Span struct{ First, Count, Tickets int }
+
+// Span returns the record's range.
+func (r *Record) Span(tickets int) Span { return Span{int(r.Ticket), r.Size(tickets), tickets} }
+
+// All visits the tickets in order.
+func (s Span) All(yield func(ticket int) bool) {
+	for i := range s.Count {
+		ticket := s.First + i
+		if ticket >= s.Tickets {
+			ticket -= s.Tickets
+		}
+		if !yield(ticket) {
+			return
+		}
+	}
+}
+
 // Covers reports whether a ticket lies in the range.
 func (r *Record) Covers(ticket int32) bool {
 	if r.Ticket < r.NextTicket {
@@ -90,10 +109,10 @@ func (r *Record) improves(known *Record) bool {
 	return r.Version > known.Version || r.Version == known.Version && r.Committed && !known.Committed
 }
 
-// carried reports whether the seats that pass the test are a quorum wherever
-// r's member may draw its lease from: r's witnesses and, unless r is known to
-// have committed, the ones before.
-func (r *Record) carried(quorum func(int) int, test func(ID) bool) bool {
+// hasQuorum reports whether the seats that pass the test are a quorum of r's
+// witnesses. Unless r is known to be committed, they must be one of the previous
+// witnesses too, since its member may still hold its lease from those.
+func (r *Record) hasQuorum(quorum func(int) int, test func(ID) bool) bool {
 	enough := func(seats *List[ID]) bool { return seats.Count(test) >= quorum(seats.Len()) }
 	return enough(&r.Witnesses) && (r.Committed || enough(&r.Previous))
 }

@@ -1,6 +1,7 @@
 package ring
 
 import (
+	"math"
 	"slices"
 	"testing"
 )
@@ -47,14 +48,14 @@ func TestCutOffMemberStopsBeforeItIsExcludedAndThenRetires(t *testing.T) {
 	}
 	b.run(10)
 	b.heal()
-	if b.run(3); b.events[Reclaimed] != 1 || q.Role != Observer || !b.whole() {
+	if b.run(3); b.events[Reclaimed] != 1 || q.Role != Bystander || !b.whole() {
 		t.Errorf("%d exclusions, role %d, %d tickets held", b.events[Reclaimed], q.Role, b.held())
 	}
 }
 
 func TestNoFalseExclusionAtTenPercentLoss(t *testing.T) {
 	b := settled(3, usual, 12)
-	b.weather.loss = 0.1
+	b.conditions.loss = 0.1
 	if b.run(*rounds / 5); b.events[Reclaimed] > 0 {
 		t.Errorf("%d exclusions", b.events[Reclaimed])
 	}
@@ -67,7 +68,7 @@ func TestWhenAllLeaveAtOnceACoreRemains(t *testing.T) {
 			p.wants = false
 		}
 		b.run(200)
-		if left := len(b.ranges()); left > usual.Keepers() || left < usual.K+1 || !b.whole() || b.events[Reclaimed] > 0 {
+		if left := len(b.ranges()); left > usual.MinMembers() || left < usual.K+1 || !b.whole() || b.events[Reclaimed] > 0 {
 			t.Errorf("seed %d: %d members hold %d tickets after %d exclusions", seed, left, b.held(), b.events[Reclaimed])
 		}
 	}
@@ -91,11 +92,11 @@ func TestRivalExclusionsDoNotBlockEachOther(t *testing.T) {
 					p.mute = !p.mute
 				}
 			}
-			b.weather.straggle = 0.3
+			b.conditions.straggle = 0.3
 			b.step()
 		}
 		b.heal()
-		b.weather = weather{}
+		b.conditions = conditions{}
 		if b.run(50); !b.until(100, b.whole) || b.conflict != nil {
 			t.Errorf("seed %d: %d tickets held, conflict %v", seed, b.held(), b.conflict)
 		}
@@ -126,5 +127,30 @@ func TestBeyondKARangeIsStrandedNotDoubled(t *testing.T) {
 	r := b.ranges()[slices.IndexFunc(b.ranges(), func(r Range) bool { return r.Record.Member == ranges[6].Record.Member })]
 	if r.State != Stranded || r.Cause != LostWitnesses || r.Able != 2 || b.whole() || b.conflict != nil {
 		t.Errorf("the last of four dead neighbours has %+v, conflict %v", r, b.conflict)
+	}
+}
+
+// A stalled exclusion kept a joiner waiting until it had given up. It was then admitted and excluded, again and again.
+func TestAJoinerThatHasGivenUpIsNotAdmitted(t *testing.T) {
+	b := settled(4, Config{Tickets: 64, K: 1, Lease: 4, BeatEvery: 1}, 8)
+	ranges := slices.Clone(b.ranges())
+	coordinator, lost := b.owner(ranges[3]), b.owner(ranges[4])
+	for _, p := range b.live {
+		p.table = slices.DeleteFunc(p.table, func(t Entry) bool { return t.Record.Member == lost.Record.Member })
+	}
+	b.crash(lost)
+	for range 40 {
+		seeker := b.spawn()
+		seeker.wants, seeker.askAt = true, math.MaxInt
+		b.until(100, func() bool {
+			b.Inspect(&b.env, seeker.Self).Seek(&b.env, coordinator.Self, 0)
+			b.flush(seeker)
+			return seeker.Role >= Joiner
+		})
+		b.run(5*int(b.env.Lease) + b.rand.IntN(40))
+		seeker.wants = false
+	}
+	if b.events[Granted] == 8 || b.events[Reclaimed] > 0 {
+		t.Errorf("%d grants and %d exclusions", b.events[Granted]-8, b.events[Reclaimed])
 	}
 }

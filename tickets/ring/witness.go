@@ -13,9 +13,9 @@ type Entry struct {
 	Seat   uint32
 
 	leaving       bool
-	fence, pardon Ballot
+	fence, pardon Ballot  // the latest attempt that it has obeyed, and the latest that is over
 	healthyAt     float64 // the last beat that the member sent while leased
-	promisedUntil float64
+	promisedUntil float64 // when its latest ALIVE has surely run out
 }
 
 // Fenced reports whether the witness refuses the member.
@@ -42,9 +42,9 @@ func (n *Node) makeRoom(e *Env) bool {
 		return true
 	}
 	least := slices.MinFunc(n.table, func(a, b Entry) int {
-		return cmp.Or(n.worth(e, &a)-n.worth(e, &b), cmp.Compare(a.promisedUntil, b.promisedUntil))
+		return cmp.Or(cmp.Compare(n.worth(e, &a), n.worth(e, &b)), cmp.Compare(a.promisedUntil, b.promisedUntil))
 	})
-	if n.worth(e, &least) >= 2 && e.Now < least.promisedUntil+attemptLeases*e.Lease {
+	if n.worth(e, &least) >= inRing && e.Now < least.promisedUntil+attemptLeases*e.Lease {
 		return false
 	}
 	n.table = slices.DeleteFunc(n.table, func(t Entry) bool { return t.Record.Member == least.Record.Member })
@@ -61,22 +61,32 @@ func (n *Node) seat(e *Env, r *Record) *Entry {
 	return &n.table[len(n.table)-1]
 }
 
-// worth ranks an entry by how likely it is to be needed. Silence proves little,
+// worth is how likely an entry is to be needed. Silence proves little,
 // since a crashed member's entry is needed most of all.
-func (n *Node) worth(e *Env, t *Entry) int {
+type worth int
+
+const (
+	notWitness    worth = iota // its record does not name this seat
+	neverAdmitted              // it is probably a joiner that gave up
+	inRing
+	promised // its latest ALIVE still counts
+)
+
+func (n *Node) worth(e *Env, t *Entry) worth {
 	seat, member := ID{n.Self, t.Seat}, t.Record.Member
+	precedes := func(other Entry) bool { return other.Record.Next == member }
 	switch {
 	case e.Now < t.promisedUntil:
-		return 3
+		return promised
 	case !t.Record.Witnesses.Has(seat) && !t.Record.Previous.Has(seat):
-		return 0
-	case t.Record.Committed || n.newest().Next == member ||
-		slices.ContainsFunc(n.table, func(other Entry) bool { return other.Record.Next == member }):
-		return 2
+		return notWitness
+	case t.Record.Committed || n.newest().Next == member || slices.ContainsFunc(n.table, precedes):
+		return inRing
 	}
-	return 1 // probably a joiner that was never admitted
+	return neverAdmitted
 }
 
+// onBeat stores a member's record and renews its lease, unless it is fenced.
 func (n *Node) onBeat(e *Env, m *Message) {
 	if m.Subject == n.Record.Next {
 		n.nextHelpless = m.Helpless
@@ -85,7 +95,7 @@ func (n *Node) onBeat(e *Env, m *Message) {
 	news := entry == nil || m.Record.improves(&entry.Record)
 	if entry == nil {
 		if n.knowsSuperseded(&m.Record) {
-			n.post(e, Gone, m.From, m.Subject)
+			n.send(e, Gone, m.From, m.Subject)
 			return
 		}
 		if !n.makeRoom(e) {
@@ -104,11 +114,11 @@ func (n *Node) onBeat(e *Env, m *Message) {
 		entry.Record = m.Record
 	}
 	entry.promisedUntil = max(entry.promisedUntil, e.Now+e.promise(m.Lease))
-	alive := n.post(e, Alive, m.From, m.Subject)
+	alive := n.send(e, Alive, m.From, m.Subject)
 	alive.Seat, alive.Version, alive.Stamp = entry.Seat, entry.Record.Version, m.Stamp
 	alive.Stays, alive.Leaving = n.outstays(&m.Record), m.Leaving
 	if news {
-		n.Hear(&m.Record)
+		n.Learn(&m.Record)
 	}
 }
 
@@ -120,21 +130,21 @@ func (n *Node) onExclude(e *Env, m *Message) {
 	if entry == nil || m.Ballot <= entry.pardon {
 		return
 	}
-	patient := e.Flaw != NoWait
-	if patient && e.Now < entry.healthyAt+e.promise(e.Lease) {
+	waits := e.Flaw != NoWait
+	if waits && e.Now < entry.healthyAt+e.promise(e.Lease) {
 		return
 	}
 	entry.fence = max(entry.fence, m.Ballot)
-	if patient && e.Now < entry.promisedUntil {
+	if waits && e.Now < entry.promisedUntil {
 		return
 	}
-	confirm := n.post(e, Confirm, m.From, m.Subject)
+	confirm := n.send(e, Confirm, m.From, m.Subject)
 	confirm.Seat, confirm.Ballot, confirm.Record = entry.Seat, m.Ballot, entry.Record
 }
 
-// Hear takes in another member's record, from a beat or from the announcement
+// Learn takes in another member's record, from a beat or from the announcement
 // of a new coordinator, and drops whatever it proves to be over.
-func (n *Node) Hear(r *Record) {
+func (n *Node) Learn(r *Record) {
 	if n.Role >= Joiner && r.supersedes(&n.Record) {
 		n.retire()
 	}
@@ -156,4 +166,15 @@ func (n *Node) knowsSuperseded(r *Record) bool {
 		}
 	}
 	return n.Record.supersedes(r)
+}
+
+// Fenced lists the members that the node, as their witness, refuses. It is for observers.
+func (n *Node) Fenced() []Peer {
+	var peers []Peer
+	for i := range n.table {
+		if n.table[i].Fenced() {
+			peers = append(peers, n.table[i].Record.Member.Peer)
+		}
+	}
+	return peers
 }

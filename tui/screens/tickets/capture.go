@@ -165,10 +165,10 @@ func inspect(w *world.World, t *tickets.Protocol, r *ring.Range) member {
 		m.l, m.r = slices.Clone(node.L.All()), sent.All()
 	}
 	for _, seat := range r.Record.Witnesses.All() {
-		entry := ring.Testimony(&env, t, id, seat)
+		entry := ring.SeatEntry(&env, t, id, seat)
 		seen := witness{peer: seat.Peer, dead: !w.Alive(seat.Peer), cut: m.alive && !talk(w, id.Peer, seat.Peer), forgot: entry == nil, fencing: entry != nil && entry.Fenced()}
 		if m.running {
-			until, _ := node.Echo(seat)
+			until, _ := node.LastAlive(seat)
 			seen.lease = max(0, until-now)
 		}
 		m.witnesses = append(m.witnesses, seen)

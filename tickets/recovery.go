@@ -11,45 +11,48 @@ import (
 // joinLeases is ample time for a join.
 const joinLeases = 5
 
-// tolerance is the observer's count of a cluster's faults. It decides whether
+// faultCount is the observer's count of a cluster's faults. It decides whether
 // a stranded ticket is bad luck or a broken promise.
-type tolerance struct {
+type faultCount struct {
 	// allowance is how many more members or witnesses may go. It is renewed whenever the ring is ready.
 	allowance int
 	// exceeded is set by one departure more, until the ring is ready again.
 	exceeded bool
-	// anyMissing is set by the first departure, or the lack of a founder. Until then
-	// nothing excuses a stranding that stays, even in a ring that was never ready.
-	anyMissing bool
+	// anyDeparture is set once a peer has gone, or if the cluster had none to found it.
+	// Until then nothing excuses a stranding that stays, even in a ring that was never ready.
+	anyDeparture bool
 	// recent has the cycles of the last k+1 departures. Those of joiners and proposed witnesses do their harm later.
 	recent []int
-	size   int // the cluster's live peers
 	// servedAt is the last cycle with a grant, or with nobody waiting for a free ticket.
 	servedAt int
 }
 
 // promised is the number of crashes that a cluster must bear: k, unless it has too few tickets or peers.
 func (c *Cluster) promised() int {
-	return max(0, min(c.t.view.K, c.t.view.Keepers()-1, (c.size-2)/2))
+	return max(0, min(c.t.ringEnv.K, c.t.ringEnv.MinMembers()-1, (c.size-2)/2))
 }
 
+// noteDeparture counts a fault, unless the peer was only a bystander.
 func (c *Cluster) noteDeparture(p world.Peer) {
 	c.size--
-	c.anyMissing = true
-	if c.t.running(p) != nil || c.t.accounts[p.Slot()].active {
+	c.anyDeparture = true
+	if c.t.running(p) != nil || c.t.notes[p.Slot()].active {
 		c.exceeded = c.exceeded || c.allowance == 0
 		c.allowance = max(0, c.allowance-1)
-		c.recent = append(slices.Delete(c.recent, 0, max(0, len(c.recent)-c.t.view.K)), c.t.cycle)
+		c.recent = append(c.recent, c.t.cycle)
+		if len(c.recent) > c.t.ringEnv.K+1 {
+			c.recent = slices.Delete(c.recent, 0, 1)
+		}
 	}
 }
 
-// countFaults follows a look at the ring. A live witness that goes unheard is a
+// countFaults follows updateTickets. A live witness that goes unheard is a
 // fault too, and the observer cannot tell how many of those there are.
 func (c *Cluster) countFaults() {
 	if c.Waiting == 0 || c.Count(Free) == 0 {
 		c.servedAt = c.t.cycle
 	}
-	c.recent = slices.DeleteFunc(c.recent, func(cycle int) bool { return c.t.cycle > cycle+joinLeases*int(c.t.view.Lease) })
+	c.recent = slices.DeleteFunc(c.recent, func(cycle int) bool { return c.t.cycle > cycle+joinLeases*int(c.t.ringEnv.Lease) })
 	due := c.promised() - len(c.recent)
 	switch {
 	case c.Phase == Stopping || len(c.Ranges()) == 0:
@@ -62,10 +65,10 @@ func (c *Cluster) countFaults() {
 }
 
 func (c *Cluster) missesLiveWitness(r ring.Range) bool {
-	e := &c.t.view
+	e := &c.t.ringEnv
 	n := ring.Running(e, c.t, r.Record.Member)
 	return n != nil && n.Role == ring.Member && slices.ContainsFunc(n.Record.Witnesses.All(), func(seat ring.ID) bool {
-		until, _ := n.Echo(seat)
+		until, _ := n.LastAlive(seat)
 		return until <= e.Now && c.t.w.Alive(seat.Peer)
 	})
 }
@@ -92,7 +95,7 @@ func (c *Cluster) unready() error {
 
 // checkStranding keeps the operator from hiding a fault of the protocol.
 func (c *Cluster) checkStranding() {
-	if c.StrandedFor == 1 && !c.exceeded && c.t.view.Flaw == ring.Sound {
+	if c.StrandedFor == 1 && !c.exceeded && c.t.ringEnv.Flaw == ring.Sound {
 		c.t.w.Violate(name, "cluster %d: %d tickets are stranded within k faults", c.Number, c.Count(Stranded))
 	}
 }
@@ -112,26 +115,28 @@ func (c *Cluster) recovered() error {
 	if c.Phase != Running {
 		return fmt.Errorf("the refounding waits for %d peers", len(c.silent))
 	}
-	if c.exceeded && c.anyMissing && c.StrandedFor > 0 {
-		return c.ticketInLimbo(Stranded)
+	if c.exceeded && c.anyDeparture && c.StrandedFor > 0 { // beyond k faults, only the other tickets must come back
+		return c.stuckTicket(Stranded)
 	}
-	if err := c.ticketInLimbo(Owned); err != nil {
+	if err := c.stuckTicket(Free); err != nil {
 		return err
 	}
-	if c.t.cycle > c.servedAt+joinLeases*int(c.t.view.Lease) {
+	if c.t.cycle > c.servedAt+joinLeases*int(c.t.ringEnv.Lease) {
 		return fmt.Errorf("%d peers wait while %d tickets are free", c.Waiting, c.Count(Free))
 	}
 	return c.unready()
 }
 
-// ticketInLimbo names a ticket that has been neither usable nor in the excused state for a lease.
-func (c *Cluster) ticketInLimbo(excused State) error {
-	lately := min(int(c.t.view.Lease), TimelineCycles, c.t.cycle)
+// stuckTicket names a ticket that, for a whole lease, has not been free, owned or in the excused state.
+// A hand-over that has been completed counts too, even if the next began within the same cycle.
+func (c *Cluster) stuckTicket(excused State) error {
+	lately := min(int(c.t.ringEnv.Lease), TimelineCycles, c.t.cycle)
 	for i, ticket := range c.Tickets {
 		fine := false
 		for back := 0; back < lately && !fine; back++ {
-			state := c.Past(c.t.cycle - back)[i].State
-			fine = state == Free || state == Owned || state == excused
+			past := c.Past(c.t.cycle - back)[i]
+			handedOver := past.State == Passing && past.Coordinator != ticket.Coordinator
+			fine = past.State == Free || past.State == Owned || past.State == excused || handedOver
 		}
 		if !fine {
 			return fmt.Errorf("ticket %d of %v is %v", i, ticket.Coordinator, ticket.State)

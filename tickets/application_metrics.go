@@ -10,37 +10,12 @@ import (
 
 // This file is the observer's side of the applications.
 
-// application returns the one that runs now.
-func (t *Protocol) application() string {
-	if t.applications == nil {
-		return NoApplication
-	}
-	return t.applications.Env().running
-}
-
-// switchApplication starts the application afresh when its setting has changed.
-func (t *Protocol) switchApplication() {
-	if t.application() == t.settings.Application {
-		return
-	}
-	if t.applications == nil {
-		t.w.Network().Building(name)
-		t.applications = node.Add[application, post](t.w.Network(),
-			&applicationEnv{settings: t.settings, metrics: t.metrics, groups: t.peers.Env().groups, peers: t.peers.Local(), ring: t.view}, t.applicationTraffic)
-	}
-	e := t.applications.Env()
-	e.running, e.since = t.settings.Application, t.w.Network().Now()
-	for _, c := range t.clusters {
-		c.gossiped, c.deliveries = [2][]cohort{}, deliveries{}
-	}
-}
-
 func (t *Protocol) measureApplication() {
 	if t.application() == NoApplication {
 		return
 	}
 	e := t.applications.Env()
-	for _, a := range e.outbox {
+	for _, a := range e.reports {
 		switch c := t.clusterOf(a.peer); {
 		case e.running == Gossip:
 			c.noteGossiped(a.epidemic)
@@ -50,7 +25,7 @@ func (t *Protocol) measureApplication() {
 			c.noteDelivered(a.peer, a.event)
 		}
 	}
-	e.outbox = e.outbox[:0]
+	e.reports = e.reports[:0]
 	roundTrip := wholeCycles(t.w.Config().RoundTrip(name))
 	for _, c := range t.clusters {
 		if e.running == Gossip {
@@ -95,34 +70,34 @@ func (c *Cluster) measureGossip(which epidemic, roundTrip int) {
 
 // deliveries follows the causal events that are under way, numbered from 1 in order of publication.
 type deliveries struct {
-	live, spare []*reach
-	expired     uint64
-	judge       judge
+	live, spare []*liveEvent
+	expired     uint64 // how many came before the first live one
+	fullClocks  fullClocks
 }
 
-// reach is an event, and the live peers that have delivered it.
-type reach struct {
+// A liveEvent is an event that has not expired, with the live peers that have delivered it.
+type liveEvent struct {
 	eventID
-	delivered audience
-	truth     truth
+	delivered peerSet
+	stamp     fullStamp
 }
 
 func (c *Cluster) notePublished(id eventID) {
 	d, index := &c.deliveries, c.index(id.sender)
 	if len(d.spare) == 0 {
-		d.spare = append(d.spare, &reach{})
+		d.spare = append(d.spare, &liveEvent{})
 	}
 	r := d.spare[len(d.spare)-1]
 	d.spare, d.live = d.spare[:len(d.spare)-1], append(d.live, r)
 	r.eventID, r.delivered = id, r.delivered[:0]
 	r.delivered.add(index)
-	d.judge.publish(index, d.expired+uint64(len(d.live)), d.expired, &r.truth)
-	c.t.metrics.causal.fullEntries.Add(float64(d.judge.senders))
+	d.fullClocks.publish(index, d.expired+uint64(len(d.live)), d.expired, &r.stamp)
+	c.t.metrics.causal.fullEntries.Add(float64(d.fullClocks.senders))
 }
 
 func (c *Cluster) noteDelivered(p world.Peer, id eventID) {
 	d := &c.deliveries
-	i, _ := slices.BinarySearchFunc(d.live, id.born, func(r *reach, born node.Time) int { return cmp.Compare(r.born, born) })
+	i, _ := slices.BinarySearchFunc(d.live, id.born, func(r *liveEvent, born node.Time) int { return cmp.Compare(r.born, born) })
 	for i < len(d.live) && d.live[i].eventID != id {
 		i++
 	}
@@ -131,8 +106,9 @@ func (c *Cluster) noteDelivered(p world.Peer, id eventID) {
 	}
 	r := d.live[i]
 	r.delivered.add(c.index(p))
-	if !d.judge.deliver(c.index(p), &r.truth) {
-		c.t.w.Violate(name, "%v delivered event %d of %v after one that it caused", p, r.truth.number, id.sender)
+	inOrder := d.fullClocks.deliver(c.index(p), &r.stamp)
+	if !inOrder {
+		c.t.w.Violate(name, "%v delivered event %d of %v after one that it caused", p, r.stamp.number, id.sender)
 	}
 	c.t.metrics.causal.checked.Add(1)
 }
@@ -143,7 +119,7 @@ func (c *Cluster) expireEvents(life int) {
 	for ; over < len(d.live) && t.cycle-d.live[over].born.Cycle() >= life; over++ {
 		r, present, delivered := d.live[over], 0.0, 0.0
 		for p := range c.peers() {
-			if int(t.accounts[p.Slot()].joined) < r.born.Cycle() {
+			if int(t.notes[p.Slot()].joined) < r.born.Cycle() {
 				present++
 				if r.delivered.has(c.index(p)) {
 					delivered++
@@ -157,25 +133,23 @@ func (c *Cluster) expireEvents(life int) {
 }
 
 func (d *deliveries) forget(index int) {
-	d.judge.forget(index)
+	d.fullClocks.forget(index)
 	for _, r := range d.live {
 		r.delivered.remove(index)
 	}
 }
 
-// An audience is a set of a cluster's peers, by index.
-type audience []uint64
+// A peerSet is a set of a cluster's peers, by index.
+type peerSet []uint64
 
-func (a audience) has(i int) bool { return i>>6 < len(a) && a[i>>6]>>(i&63)&1 != 0 }
+func (a peerSet) has(i int) bool { return i>>6 < len(a) && a[i>>6]>>(i&63)&1 != 0 }
 
-func (a *audience) add(i int) {
-	for i>>6 >= len(*a) {
-		*a = append(*a, 0)
-	}
+func (a *peerSet) add(i int) {
+	*a = world.Extend(*a, i>>6+1)
 	(*a)[i>>6] |= 1 << (i & 63)
 }
 
-func (a audience) remove(i int) {
+func (a peerSet) remove(i int) {
 	if a.has(i) {
 		a[i>>6] &^= 1 << (i & 63)
 	}
