@@ -56,7 +56,7 @@ func huntCommand() *cobra.Command {
 		}
 		useCores()
 		found := huntResult{base: base}
-		if err := found.gather(cmd, h); err != nil {
+		if err := found.searchAndShrink(cmd, h); err != nil {
 			return err
 		}
 		if found.Failure == nil {
@@ -109,7 +109,7 @@ type huntResult struct {
 	file     string
 }
 
-func (r *huntResult) gather(cmd *cobra.Command, h *hunt.Hunt) error {
+func (r *huntResult) searchAndShrink(cmd *cobra.Command, h *hunt.Hunt) error {
 	err := withProgress(cmd.Context(), bar("runs", 0), func(ctx context.Context) (err error) {
 		r.Report, err = h.Search(ctx)
 		return err
@@ -182,7 +182,11 @@ func (r *huntResult) writeFailure(w io.Writer) error {
 	size := func(s *world.Scenario) string {
 		return fmt.Sprintf("peers %d, events %d, cycles %d", s.Peers, len(s.Events), s.Cycles)
 	}
-	fmt.Fprintf(w, "%s: run %d from seed %d fails (%s).\nShrunk to %s:\n\n", table.Printable(r.base.Name), f.Run, r.base.Seed, size(r.unshrunk), size(f.Scenario))
+	fmt.Fprintf(w, "%s: run %d from seed %d fails (%s).\n", table.Printable(r.base.Name), f.Run, r.base.Seed, size(r.unshrunk))
+	if f.Scenario != r.unshrunk {
+		fmt.Fprintf(w, "Shrunk to %s:\n", size(f.Scenario))
+	}
+	fmt.Fprintln(w)
 	rows := table.New("cycle", "what happens")
 	for _, e := range f.Scenario.Events {
 		rows.Add(e.At, e.String())

@@ -114,9 +114,10 @@ func commonClaim(s *world.Scenario) Claim {
 
 func (c Claim) failuresAllowed() int { return max(0, cmp.Or(c.MostFailures, math.MaxInt)) }
 
-// faultKeys are the settings that are faults while they are above 0.
-var faultKeys = []string{"network.loss", "network.duplicates", "churn.rate"}
+// faultLevels are the settings that are faults while they are above 0.
+var faultLevels = []string{"network.loss", "network.duplicates", "churn.rate"}
 
+// eventKinds has a set event under its key.
 var eventKinds = map[string]Faults{
 	"kill": Crashes, "attack": Crashes, "ambush": Crashes, "replace": Crashes | Joins, "recover": Recoveries,
 	"leave": Leaves, "join": Joins, "partition": Partitions, "isolate": Partitions, "mute": OneWayCuts, "deafen": OneWayCuts,
@@ -147,9 +148,10 @@ func kindOf(e world.Event, c *world.Config) Faults {
 
 // damage is the most harm that some events can do.
 type damage struct {
-	kinds           Faults
-	peers, failures int
-	drift           float64
+	kinds    Faults
+	peers    int // ever, with those that join
+	failures int // as Claim.MostFailures counts them
+	drift    float64
 }
 
 func (d *damage) add(e world.Event, c *world.Config) {
@@ -175,7 +177,7 @@ func (d *damage) add(e world.Event, c *world.Config) {
 func damageOf(events []world.Event, c *world.Config) damage {
 	var d damage
 	for i, level := range []float64{c.Network.Loss, c.Network.Duplicates, c.Churn.Rate} {
-		d.add(world.Event{Do: "set", Key: faultKeys[i], Value: level}, c)
+		d.add(world.Event{Do: "set", Key: faultLevels[i], Value: level}, c)
 	}
 	for _, e := range events {
 		d.add(e, c)

@@ -1,9 +1,3 @@
-// Package hunt searches for the settings and faults that break a protocol, and
-// shrinks what it finds to a small scenario.
-//
-// A protocol needs nothing to be hunted but invariants (world.Checker). To get
-// more out of it, its settings struct can be a Drawer and a Claimer, and the
-// protocol itself a world.Recoverer.
 package hunt
 
 import (
@@ -56,6 +50,12 @@ func (d *Draw) Set(key string, value any) { d.choose(choice{key: key, value: val
 // Keep gives a key the value that it has in the hunted scenario, whatever the world has drawn.
 func (d *Draw) Keep(key string) {
 	d.Set(key, d.given(key).Value())
+}
+
+// has reports whether the run starts with a value for a key.
+func (d *Draw) has(key string, value any) bool {
+	setting, err := d.scenario.Setting(key)
+	return err == nil && fmt.Sprint(setting.Value()) == fmt.Sprint(value)
 }
 
 func (d *Draw) given(key string) world.Setting {
@@ -158,7 +158,7 @@ func (d *Draw) drawWorld() {
 	d.OneOf("churn.period", 10, 3)
 	d.OneOf("churn.graceful", 0, 0.5, 1)
 	d.Any("churn.redraw")
-	for _, key := range faultKeys {
+	for _, key := range faultLevels {
 		d.Set(key, 0)
 	}
 }
@@ -173,6 +173,7 @@ func (d *Draw) Delay(cycles int) { d.delay = max(d.delay, cycles) }
 // AtCalm names events that happen when the faults end, such as a set that ends an overload.
 func (d *Draw) AtCalm(events ...world.Event) { d.atCalm = append(d.atCalm, events...) }
 
+// skewed draws a whole number from low to high, evenly in its logarithm.
 func skewed(r *world.Rand, low, high int) int {
 	const offset = 2 // or a third of all draws over a short range would be low itself
 	span := float64(max(high, low) - low + 1)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"peerscope/world"
 	"peerscope/world/node"
@@ -16,7 +17,7 @@ import (
 
 // In the protocol "lock", each peer now and then borrows another's lock and gives it back.
 type settings struct {
-	Bug   string `key:"bug" oneof:"none no-timeout panic flicker"`
+	Bug   string `key:"bug" oneof:"none no-timeout panic flicker loop"`
 	Every int    `key:"every" range:"1..100"`
 	Bound int    `key:"bound"`
 }
@@ -60,6 +61,8 @@ func (l *lender) Receive(c *lockContext, from node.Peer, m *message) {
 		c.Send(from, message{"return"})
 	case m.kind == "return" && l.lentUntil == 0 && c.Env.Bug == "panic":
 		panic("it was returned twice")
+	case m.kind == "return" && l.lentUntil == 0 && c.Env.Bug == "loop":
+		select {} // as endless as a loop, but it leaves the cores to the other tests
 	case m.kind == "return":
 		l.lentUntil = 0
 	}
@@ -175,6 +178,19 @@ func TestAPanicIsAFailureAndNoResultDependsOnTheCores(t *testing.T) {
 	}
 }
 
+func TestACycleWithoutEndIsAFailure(t *testing.T) {
+	panics, err := start(t, Options{Runs: 100}, "lock.bug=panic").Search(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	h := start(t, Options{Runs: 100}, "lock.bug=loop")
+	h.hangTick = 20 * time.Millisecond
+	f, want := search(t, h).Failure, panics.Failure
+	if f == nil || f.Violation.Protocol != "hang" || f.Run != want.Run || f.Scenario.Cycles != want.Violation.Cycle {
+		t.Errorf("got %+v, and a panic in the same place gives %+v", f, want)
+	}
+}
+
 func TestShardsMakeUpTheWhole(t *testing.T) {
 	whole, runs, cycles := search(t, start(t, Options{Runs: 20})), 0, 0
 	for shard := 1; shard <= 23; shard++ {
@@ -197,7 +213,7 @@ func TestWhatIsFixedStaysFixed(t *testing.T) {
 			t.Fatalf("a run has\n%s", s.BriefTOML())
 		}
 	})
-	if !strings.Contains(strings.Join(h.Notes(), "\n"), "never calms") {
+	if !strings.Contains(strings.Join(h.Notes(), "\n"), "never canCalm") {
 		t.Errorf("the notes are %q", h.Notes())
 	}
 }
@@ -205,10 +221,10 @@ func TestWhatIsFixedStaysFixed(t *testing.T) {
 func TestRunsKeepToTheClaim(t *testing.T) {
 	demanded, beyond := 0, 0
 	eachRun(t, start(t, Options{Runs: 1}, "lock.bound=2"), 150, func(o outcome) {
-		if !o.kinds.within(Crashes|Joins|Drift) || o.drift > 0.01 || o.demands != (o.kinds.within(Crashes) && o.failures <= 2) {
+		if !o.kinds.within(Crashes|Joins|Drift) || o.drift > 0.01 || o.demandsRecovery != (o.kinds.within(Crashes) && o.failures <= 2) {
 			t.Fatalf("a run has the events %v", o.scenario.Events)
 		}
-		if o.demands && o.failures > 0 {
+		if o.demandsRecovery && o.failures > 0 {
 			demanded++
 		} else if o.failures > 2 {
 			beyond++

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 
 	"peerscope/internal/parallel"
@@ -21,16 +22,20 @@ type shrinker struct {
 	*Hunt
 	ctx   context.Context
 	best  outcome
-	spent float64
+	spent float64 // in declared nanoseconds
 	rand  *world.Rand
-	gains int
+	gains int // how often best has been replaced
 }
 
 // Shrink returns a failure like the given one, with as few peers, events and
 // cycles as it can find. If the context ends, it returns the smallest so far.
+// A hang is returned as it is, since each try would leave a core spinning.
 func (h *Hunt) Shrink(ctx context.Context, f *Failure) *Failure {
-	s := &shrinker{Hunt: h, ctx: ctx, rand: world.NewRand(f.trial.drawSeed, "shrink")}
-	s.best = outcome{h.build(f.trial), verdict{f.Violation.Cycle, &f.Violation}, f.trial}
+	if f.Violation.Protocol == hung {
+		return f
+	}
+	s := &shrinker{Hunt: h, ctx: ctx, rand: world.NewRand(f.recipe.drawSeed, "shrink")}
+	s.best = outcome{h.build(f.recipe), verdict{f.Violation.Cycle, &f.Violation}, f.recipe}
 	s.keepChoices()
 	// Other seeds are dear, so they come in only when nothing else helps.
 	for seeds := 0; seeds <= 4*reseeds; {
@@ -39,25 +44,26 @@ func (h *Hunt) Shrink(ctx context.Context, f *Failure) *Failure {
 		s.dropFaults(seeds / 2)
 		s.plainerSettings(seeds)
 		s.plainerFaults()
-		s.hasten()
+		s.moveEarlier()
 		if s.gains == before {
 			seeds = max(reseeds, 4*seeds)
 		}
 	}
-	return s.tidy(h.failure(f.Run, s.best))
+	return s.restoreDefaults(h.failure(f.Run, s.best))
 }
 
 // keepChoices holds every setting where it is while another one changes.
 func (s *shrinker) keepChoices() {
-	s.best.trial = s.best.trial.with(func(t *trial) {
-		t.wanted = map[string]any{}
+	s.best.recipe = s.best.recipe.with(func(rec *recipe) {
+		rec.wanted = map[string]any{}
 		for _, c := range s.best.choices {
-			t.wanted[c.key] = c.value
+			rec.wanted[c.key] = c.value
 		}
-		t.faults = slices.DeleteFunc(t.faults, func(e world.Event) bool { return e.At > s.best.violation.Cycle })
+		rec.faults = slices.DeleteFunc(rec.faults, func(e world.Event) bool { return e.At > s.best.violation.Cycle })
 	})
 }
 
+// success is an error only so that parallel.Each stops at the first.
 type success struct {
 	outcome
 	index int
@@ -66,7 +72,7 @@ type success struct {
 func (success) Error() string { return "it still fails" }
 
 // try takes the first candidate that fails as the best does.
-func (s *shrinker) try(candidates ...*trial) bool {
+func (s *shrinker) try(candidates ...*recipe) bool {
 	if s.spent > shrinkNanoseconds {
 		return false
 	}
@@ -76,11 +82,12 @@ func (s *shrinker) try(candidates ...*trial) bool {
 		if !r.allowed {
 			return nil
 		}
-		v, err := r.play(s.ctx)
+		v, err := s.play(s.ctx, r.scenario, r.over)
 		if err != nil {
 			return nil // not a valid scenario
 		}
-		if costs[i] = costOf(r.scenario, v.cycles); alike(v.violation, s.best.violation) {
+		costs[i] = costOf(r.scenario, v)
+		if sameClass(v.violation, s.best.violation) {
 			return success{outcome{r, v, candidates[i]}, i}
 		}
 		return nil
@@ -96,33 +103,39 @@ func (s *shrinker) try(candidates ...*trial) bool {
 	return ok
 }
 
-func costOf(s *world.Scenario, cycles int) float64 {
+func costOf(s *world.Scenario, v verdict) float64 {
 	const building, emptyCycle = 500e3, 5e3
-	return building + float64(cycles)*(emptyCycle+s.Cost().Nanoseconds)
+	if v.hangs() {
+		return math.Inf(1)
+	}
+	return building + float64(v.cycles)*(emptyCycle+s.Cost().Nanoseconds)
 }
 
 // tryChange tries a change as it is, and then in so many other worlds.
-func (s *shrinker) tryChange(seeds int, change func(t *trial)) bool {
-	candidates := []*trial{s.best.trial.with(change)}
+func (s *shrinker) tryChange(seeds int, change func(rec *recipe)) bool {
+	candidates := []*recipe{s.best.recipe.with(change)}
 	for range seeds {
-		candidates = append(candidates, candidates[0].with(func(t *trial) { t.seed = int64(s.rand.IntN(1000)) }))
+		candidates = append(candidates, candidates[0].with(func(rec *recipe) { rec.seed = int64(s.rand.IntN(1000)) }))
 	}
 	return s.try(candidates...)
 }
 
 func (s *shrinker) dropProtocols() {
-	for _, name := range s.best.trial.protocols {
+	for _, name := range s.best.recipe.protocols {
 		if name != s.best.violation.Protocol && !slices.Contains(s.fixed, "protocols") {
-			s.tryChange(0, func(t *trial) { t.protocols = slices.DeleteFunc(t.protocols, func(p string) bool { return p == name }) })
+			s.tryChange(0, func(rec *recipe) {
+				rec.protocols = slices.DeleteFunc(rec.protocols, func(p string) bool { return p == name })
+			})
 		}
 	}
 }
 
 // dropFaults tries without all of them, then without halves, quarters and so on.
 func (s *shrinker) dropFaults(seeds int) {
-	for size := len(s.best.trial.faults); size > 0; size /= 2 {
-		for from := 0; from+size <= len(s.best.trial.faults); {
-			if !s.tryChange(seeds, func(t *trial) { t.faults = slices.Delete(t.faults, from, from+size) }) {
+	for size := len(s.best.recipe.faults); size > 0; size /= 2 {
+		for from := 0; from+size <= len(s.best.recipe.faults); {
+			dropped := s.tryChange(seeds, func(rec *recipe) { rec.faults = slices.Delete(rec.faults, from, from+size) })
+			if !dropped {
 				from += size
 			}
 		}
@@ -131,7 +144,7 @@ func (s *shrinker) dropFaults(seeds int) {
 
 // plainerSettings spends other seeds on the number of peers alone.
 func (s *shrinker) plainerSettings(seeds int) {
-	for _, key := range slices.Sorted(maps.Keys(s.best.trial.wanted)) {
+	for _, key := range slices.Sorted(maps.Keys(s.best.recipe.wanted)) {
 		i := slices.IndexFunc(s.best.choices, func(c choice) bool { return c.key == key })
 		if i < 0 {
 			continue
@@ -141,7 +154,8 @@ func (s *shrinker) plainerSettings(seeds int) {
 			others = max(seeds, 4)
 		}
 		for _, value := range s.best.choices[i].plainer {
-			if s.tryChange(others, func(t *trial) { t.wanted[key] = value }) {
+			taken := s.tryChange(others, func(rec *recipe) { rec.wanted[key] = value })
+			if taken {
 				break
 			}
 		}
@@ -149,10 +163,10 @@ func (s *shrinker) plainerSettings(seeds int) {
 }
 
 func (s *shrinker) plainerFaults() {
-	for i := 0; i < len(s.best.trial.faults); i++ {
-		var candidates []*trial
-		for _, e := range plainer(s.best.trial.faults[i], s.best.scenario.Peers) {
-			candidates = append(candidates, s.best.trial.with(func(t *trial) { t.faults[i] = e }))
+	for i := 0; i < len(s.best.recipe.faults); i++ {
+		var candidates []*recipe
+		for _, e := range plainer(s.best.recipe.faults[i], s.best.scenario.Peers) {
+			candidates = append(candidates, s.best.recipe.with(func(rec *recipe) { rec.faults[i] = e }))
 		}
 		s.try(candidates...)
 	}
@@ -182,34 +196,34 @@ func plainer(e world.Event, peers int) []world.Event {
 	return events
 }
 
-// hasten closes the gap before each fault, and before the calm, as far as it can.
-func (s *shrinker) hasten() {
-	for i := 0; i <= len(s.best.trial.faults); i++ {
-		t, from := s.best.trial, 1
-		to := min(t.calm, s.best.violation.Cycle)
+// moveEarlier closes the gap before each fault, and before the calm, as far as it can.
+func (s *shrinker) moveEarlier() {
+	for i := 0; i <= len(s.best.recipe.faults); i++ {
+		rec, from := s.best.recipe, 1
+		to := min(rec.calm, s.best.violation.Cycle)
 		if i > 0 {
-			from = t.faults[i-1].At
+			from = rec.faults[i-1].At
 		}
-		if i < len(t.faults) {
-			to = t.faults[i].At
-		} else if to < t.calm {
+		if i < len(rec.faults) {
+			to = rec.faults[i].At
+		} else if to < rec.calm {
 			return // it fails before the calm
 		}
-		var candidates []*trial
+		var candidates []*recipe
 		for gap := 0; gap < to-from; gap += 1 + gap/2 {
-			candidates = append(candidates, t.with(func(t *trial) {
-				for j := i; j < len(t.faults); j++ {
-					t.faults[j].At -= to - from - gap
+			candidates = append(candidates, rec.with(func(rec *recipe) {
+				for j := i; j < len(rec.faults); j++ {
+					rec.faults[j].At -= to - from - gap
 				}
-				t.calm -= to - from - gap
+				rec.calm -= to - from - gap
 			}))
 		}
 		s.try(candidates...)
 	}
 }
 
-// tidy gives their defaults to the settings that play no part, so that the file holds only what matters.
-func (s *shrinker) tidy(f *Failure) *Failure {
+// restoreDefaults resets the settings that play no part, so that the file holds only what matters.
+func (s *shrinker) restoreDefaults(f *Failure) *Failure {
 	defaults := world.NewScenario()
 	for _, setting := range f.Scenario.Settings() {
 		if slices.Contains(s.fixed, setting.Key) || defaults.Agrees(setting) || len(f.Scenario.Idle(setting.Key)) == 0 {
@@ -217,10 +231,10 @@ func (s *shrinker) tidy(f *Failure) *Failure {
 		}
 		usual, _ := defaults.Setting(setting.Key) // every scenario has the same keys
 		tidier := f.Scenario.Clone()
-		if tidier.Set(setting.Key, usual.Value()) != nil {
+		if err := tidier.Set(setting.Key, usual.Value()); err != nil {
 			continue
 		}
-		v, err := run{scenario: tidier, settled: tidier.Cycles}.play(s.ctx)
+		v, err := s.play(s.ctx, tidier, func(w *world.World) bool { return w.Cycle() >= tidier.Cycles })
 		if err == nil && v.violation != nil && *v.violation == f.Violation {
 			f.Scenario = tidier
 		}

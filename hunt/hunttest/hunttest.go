@@ -12,8 +12,8 @@ import (
 
 // The most that a shrunk failure may have.
 const (
-	mostPeers  = 16
-	mostEvents = 8
+	maxPeers  = 16
+	maxEvents = 8
 )
 
 // Survives fails the test, and prints a small scenario, if a hunt finds
@@ -36,10 +36,10 @@ func Catches(t testing.TB, base *world.Scenario, runs int, settings ...string) *
 		t.Fatalf("%d runs found nothing", runs)
 	}
 	file := f.Scenario.BriefTOML()
-	if f.Violation.Protocol == "panic" {
-		t.Fatalf("it found a panic, not a violation: %s\n%s", f.Violation.Text, file)
+	if f.Violation.Protocol == "panic" || f.Violation.Protocol == "hang" {
+		t.Fatalf("it found no violation, but this: %v\n%s", f.Violation, file)
 	}
-	if f.Scenario.Peers > mostPeers || len(f.Scenario.Events) > mostEvents {
+	if f.Scenario.Peers > maxPeers || len(f.Scenario.Events) > maxEvents {
 		t.Errorf("it was shrunk only to this:\n%s", file)
 	}
 	if got := replay(t, file); got != f.Violation {

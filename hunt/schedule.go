@@ -2,18 +2,15 @@ package hunt
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
-	"peerscope/internal/parallel"
 	"peerscope/world"
-	"peerscope/world/node"
 )
 
-// storm draws one run's faults.
-type storm struct {
-	*trial
+// A scheduler draws one run's faults, and adds them to its recipe.
+type scheduler struct {
+	*recipe
 	draw *Draw
 	rand *world.Rand
 	// kinds is a few of those allowed. With all of them on, some would hide what the others do.
@@ -21,12 +18,12 @@ type storm struct {
 	claim Claim
 	// pace stretches the schedule for a slow network.
 	pace        float64
-	first, last int
+	first, last int // the cycles between which the faults come
 }
 
-func (h *Hunt) newStorm(t *trial, d *Draw) *storm {
-	r := world.NewRand(t.drawSeed, "faults")
-	s := &storm{trial: t, draw: d, rand: r, claim: commonClaim(d.scenario), pace: 1 + d.Config.RoundTrip("")/3}
+func (h *Hunt) newScheduler(rec *recipe, d *Draw) *scheduler {
+	r := world.NewRand(rec.drawSeed, "faults")
+	s := &scheduler{recipe: rec, draw: d, rand: r, claim: commonClaim(d.scenario), pace: 1 + d.Config.RoundTrip("")/3}
 	share := pick(r, 0.15, 0.3, 0.3, 0.6, 1)
 	for i := range faultNames {
 		if r.Chance(share) {
@@ -34,7 +31,8 @@ func (h *Hunt) newStorm(t *trial, d *Draw) *storm {
 		}
 	}
 	allowed := cmp.Or(h.options.Faults, s.claim.Safe)
-	if s.kinds &= allowed; s.kinds == 0 && r.Chance(0.8) {
+	s.kinds &= allowed
+	if s.kinds == 0 && r.Chance(0.8) {
 		s.kinds = allowed
 	}
 	if r.Chance(0.3) { // safety must hold beyond the bound too
@@ -46,29 +44,33 @@ func (h *Hunt) newStorm(t *trial, d *Draw) *storm {
 		s.last = h.base.Cycles
 		s.first = min(s.first, s.last)
 	}
-	t.calm = s.last + 1
+	rec.calm = s.last + 1
 	return s
 }
 
-func (s *storm) cycles(low, high int) int { return int(s.pace * float64(skewed(s.rand, low, high))) }
+func (s *scheduler) cycles(low, high int) int {
+	return int(s.pace * float64(skewed(s.rand, low, high)))
+}
 
-// blow adds the faults that are not aimed. They often come in quick succession, to strike during a repair.
-func (s *storm) blow() {
+// addRandomFaults adds those that are not aimed. They often come in quick succession, to strike during a repair.
+func (s *scheduler) addRandomFaults() {
 	at := s.first
 	for range skewed(s.rand, 1, 16) {
 		for range 8 { // tries to find one of a kind that is on
-			if s.add(at, s.anyFault()) {
+			added := s.add(at, s.anyFault())
+			if added {
 				break
 			}
 		}
-		if at += s.cycles(0, 4); at > s.last || s.rand.Chance(0.5) {
+		at += s.cycles(0, 4)
+		if at > s.last || s.rand.Chance(0.5) {
 			at = s.first + s.rand.IntN(s.last-s.first+1)
 		}
 	}
 }
 
-// add takes a fault if the run allows it, and may add its end.
-func (s *storm) add(at int, e world.Event) bool {
+// add takes a fault if the run allows it, and reports whether it did. It may add the fault's end too.
+func (s *scheduler) add(at int, e world.Event) bool {
 	e.At = min(at, s.last)
 	c := s.draw.Config
 	if e.Do == "" || !kindOf(e, c).within(s.kinds) || e.Do == "set" && s.draw.Fixed(e.Key) {
@@ -79,17 +81,19 @@ func (s *storm) add(at int, e world.Event) bool {
 		return false
 	}
 	s.faults = faults
-	if end, endAt := s.ending(e), e.At+s.cycles(1, 40); endAt <= s.last && s.rand.Chance(0.6) {
-		s.add(endAt, end)
+	endAt := e.At + s.cycles(1, 40)
+	if endAt <= s.last && s.rand.Chance(0.6) {
+		s.add(endAt, ending(e))
 	}
 	return true
 }
 
-func (s *storm) ending(e world.Event) world.Event {
+// ending returns the event that undoes a fault, or an empty one.
+func ending(e world.Event) world.Event {
 	switch {
 	case e.Do == "kill" || e.Do == "leave" || e.Do == "ambush":
 		return world.Event{Do: "recover", Peer: e.Peer, Fraction: math.Ceil(e.Fraction)}
-	case e.Do == "set" && slices.Contains(faultKeys, e.Key) && e.Amount() > 0:
+	case e.Do == "set" && slices.Contains(faultLevels, e.Key) && e.Amount() > 0:
 		return set(e.Key, 0)
 	case needsHealing(e):
 		return world.Event{Do: "heal"}
@@ -97,7 +101,7 @@ func (s *storm) ending(e world.Event) world.Event {
 	return world.Event{}
 }
 
-func (s *storm) anyFault() world.Event {
+func (s *scheduler) anyFault() world.Event {
 	r := s.rand
 	e := world.Event{Do: pick(r, "kill", "kill", "kill", "leave", "leave", "replace", "attack", "join", "join", "ambush", "churn",
 		"loss", "duplicates", "partition", "partition", "isolate", "mute", "deafen", "slow", "delay", "pause", "pause", "drift", "own", "own")}
@@ -124,7 +128,7 @@ func (s *storm) anyFault() world.Event {
 	return s.withAmount(e)
 }
 
-func (s *storm) withAmount(e world.Event) world.Event {
+func (s *scheduler) withAmount(e world.Event) world.Event {
 	switch e.Do {
 	case "pause":
 		e.Value = float64(s.cycles(1, 40))
@@ -136,57 +140,6 @@ func (s *storm) withAmount(e world.Event) world.Event {
 		e.Value = skewed(s.rand, 0, 10)
 	}
 	return e
-}
-
-// aim looks at the messages of a few cycles, and strikes at one end of one of
-// them. Every kind of message is as likely, so the rare exchanges get their share.
-func (s *storm) aim(ctx context.Context, h *Hunt) {
-	from := s.first
-	if len(s.faults) > 0 && s.rand.Chance(0.8) {
-		from = min(s.last, pick(s.rand, s.faults...).At+s.cycles(0, 8))
-	}
-	seen := h.watch(ctx, s.trial, from, min(s.last, from+int(2*s.pace)))
-	var kinds []string
-	for _, m := range seen {
-		if !slices.Contains(kinds, m.Kind) {
-			kinds = append(kinds, m.Kind)
-		}
-	}
-	if len(kinds) == 0 {
-		return
-	}
-	kind := pick(s.rand, kinds...)
-	seen = slices.DeleteFunc(seen, func(m node.Record) bool { return m.Kind != kind })
-	m := pick(s.rand, seen...)
-	at := m.Arrived.Cycle()
-	if s.rand.Chance(0.5) && s.add(at, world.Event{Do: "ambush", Key: kind}.On(m.To)) {
-		return
-	}
-	for range 4 {
-		e := s.withAmount(world.Event{Do: pick(s.rand, "kill", "leave", "pause", "isolate", "mute", "deafen", "slow")})
-		if s.add(at+s.rand.IntN(2), e.On(pick(s.rand, m.From, m.To))) {
-			return
-		}
-	}
-}
-
-// watch returns the messages between peers that arrive in some cycles of a trial.
-// Whatever goes wrong here does so again when the trial is played.
-func (h *Hunt) watch(ctx context.Context, t *trial, from, to int) (seen []node.Record) {
-	_ = parallel.Protect(func() error {
-		w, err := world.NewContext(ctx, h.build(t).scenario)
-		for err == nil && w.Cycle() < to {
-			if w.Cycle()+1 == from {
-				wanted := func(m *node.Record) bool {
-					return m.Fate == node.Delivered && m.From != world.None && m.To != world.None
-				}
-				w.Network().Trace(wanted, func(m *node.Record) { seen = append(seen, *m) })
-			}
-			err = w.StepContext(ctx)
-		}
-		return err
-	})
-	return seen
 }
 
 func set(key string, value float64) world.Event {
