@@ -33,13 +33,14 @@ func (o *Overlay) checkLinks(p *peer) {
 	for i := range p.links {
 		l := &p.links[i]
 		count[l.class]++
-		open += oneIf(l.class != asking)
+		counts := l.class != asking && l.class != closing
+		open += oneIf(counts)
 		switch {
 		case l.Peer == self || l.isOpen() && l.class != p.classOf(l.Link):
 			o.w.Violate("myconet", "%v has filed its link to %v wrongly", self, l.Peer)
 		case hadTurn && l.overdue(cycle-2) && !l.probed:
 			o.w.Violate("myconet", "%v keeps its link to %v, which has long been silent", self, l.Peer)
-		case p.card.Role() == Biomass && l.class != asking && (open > 1 || !sameHypha.has(l.class)):
+		case p.card.Role() == Biomass && counts && (open > 1 || !sameHypha.has(l.class)):
 			o.w.Violate("myconet", "biomass %v links to %v, which is not its one hypha", self, l.Peer)
 		}
 	}

@@ -24,13 +24,7 @@ func (*Settings) Draw(d *hunt.Draw) {
 
 // Claim implements hunt.Claimer. The parts of an overlay meet again by chance, which can take long.
 func (*Settings) Claim(c *world.Config) hunt.Claim {
-	roundTrip := c.RoundTrip("myconet")
-	claim := hunt.Claim{Safe: hunt.AllFaults, Recovers: hunt.AllFaults, Within: 2000 + int(200*roundTrip)}
-	// Small hyphae absorb each other without end, and each time their neighbours are loose for a round trip.
-	if roundTrip > 0.1 {
-		claim.Lasts = 1
-	}
-	return claim
+	return hunt.Claim{Safe: hunt.AllFaults, Recovers: hunt.AllFaults, Within: 2000 + int(200*c.RoundTrip("myconet"))}
 }
 
 // Recovered implements world.Recoverer: one overlay, with one cluster for each type.

@@ -43,7 +43,7 @@ func (l *neighbour) heard(c *context) {
 	l.probed = false
 }
 
-// isOpen is false while the link is asked for or handed over.
+// isOpen is false while the link is being made or closed.
 func (l *neighbour) isOpen() bool { return l.class < asking }
 
 // file puts a link in a class.
@@ -65,7 +65,7 @@ func (p *peer) forget(other node.Peer) {
 	if l == nil {
 		return
 	}
-	p.news = p.news || l.class != asking && l.Type == p.card.Type
+	p.news = p.news || l.class != asking && l.class != closing && l.Type == p.card.Type
 	p.count[l.class]--
 	*l = p.links[len(p.links)-1]
 	p.links = p.links[:len(p.links)-1]
@@ -78,6 +78,7 @@ func (p *peer) drop(c *context, other node.Peer) {
 
 // ask offers a link, which counts for nothing until the other end says hello.
 func (p *peer) ask(c *context, other node.Peer, k kind, n int) *neighbour {
+	p.forget(other) // one that is closing
 	l := p.add(other)
 	l.wait(c, c.RoundTrip())
 	p.sendAbout(c, other, k, node.None, n)
@@ -90,11 +91,13 @@ func (p *peer) keepLinks(c *context) {
 	for i := len(p.links) - 1; i >= 0; i-- {
 		switch l := &p.links[i]; {
 		case !l.overdue(cycle) || l.probed:
-			if heartbeats && l.class != asking {
+			if heartbeats && l.class != asking && l.class != closing {
 				p.send(c, l.Peer, hello)
 			}
 		case l.class == asking:
 			p.forget(l.Peer)
+		case l.class == closing:
+			p.drop(c, l.Peer)
 		default:
 			p.file(l, p.classOf(l.Link)) // one that was leaving is back
 			l.probed, l.deadline = true, uint16(cycle)
@@ -181,6 +184,8 @@ func (p *peer) onHello(c *context, m *message) bool {
 	switch {
 	case l != nil && l.Link == m.card && l.isOpen():
 		l.heard(c)
+	case l != nil && l.class == closing:
+		return false
 	case l == nil || !p.suits(m.card):
 		p.refuse(c, m)
 		return false
@@ -205,15 +210,16 @@ func (p *peer) update(c *context, l *neighbour, card overlay.Link) {
 	if p.card.Role() == Biomass {
 		p.asked = false
 		p.keepOnly(c, card.Peer)
-	} else if replaced != card.Peer && p.find(replaced) != nil {
+	}
+	if replaced != card.Peer && p.find(replaced) != nil {
 		p.drop(c, replaced)
 	}
 }
 
 func (p *peer) keepOnly(c *context, parent node.Peer) {
 	for i := len(p.links) - 1; i >= 0; i-- {
-		if other := p.links[i].Peer; other != parent {
-			p.drop(c, other)
+		if l := &p.links[i]; l.Peer != parent && l.class != closing {
+			p.drop(c, l.Peer)
 		}
 	}
 }
@@ -229,15 +235,27 @@ func (p *peer) handOver(c *context, l *neighbour, to node.Peer) {
 	l.wait(c, 2*c.RoundTrip())
 }
 
+// closeLater keeps a link of an absorbed hypha until its neighbour has made the
+// new one. Closed at once, it would leave the overlay in parts for a round trip.
+func (p *peer) closeLater(c *context, l *neighbour) {
+	p.news = p.news || l.Type == p.card.Type
+	p.file(l, closing)
+	l.wait(c, (2+mostForwards)*c.RoundTrip())
+	l.probed = false
+}
+
 // onMove follows a move or an introduction.
 func (p *peer) onMove(c *context, from *neighbour, m *message) {
 	replaces := from.Peer
 	switch {
 	case m.kind == introduce:
 		replaces = node.None
-	case m.card.Role() == Biomass: // it has been absorbed, and has let go already
+	case m.card.Role() == Biomass && from.class == asking: // it has refused
 		replaces = from.replaces
 		p.forget(from.Peer)
+	case m.card.Role() == Biomass:
+		from.Link = m.card
+		p.closeLater(c, from)
 	}
 	if m.other == p.card.Peer {
 		return
@@ -246,7 +264,7 @@ func (p *peer) onMove(c *context, from *neighbour, m *message) {
 		replaces = node.None
 	}
 	l := p.find(m.other)
-	if l == nil {
+	if l == nil || l.class == closing {
 		l = p.ask(c, m.other, link, int(m.n))
 	}
 	if l.class == asking {
@@ -261,7 +279,7 @@ func (p *peer) become(c *context, role overlay.Role, rule Rule) {
 	p.card = p.card.As(role)
 	p.record(c, rule)
 	for i := range p.links {
-		if l := &p.links[i]; l.class != asking || c.Env.settings.QuietLinks {
+		if l := &p.links[i]; l.class != closing && (l.class != asking || c.Env.settings.QuietLinks) {
 			p.send(c, l.Peer, hello)
 		}
 	}

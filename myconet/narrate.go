@@ -23,7 +23,7 @@ func (p *peer) Inspect(_ *env, words []uint64, _ bool) []node.Field {
 	return []node.Field{
 		{Name: "state", Value: RoleName(p.card.Role())},
 		linked("own hyphae", sameHypha), linked("biomass", child), linked("other hyphae", otherHypha),
-		linked("asking", 1<<asking), linked("handing over", 1<<leaving), p.cache.Field(words),
+		linked("asking", 1<<asking), linked("handing over", 1<<leaving|1<<closing), p.cache.Field(words),
 	}
 }
 

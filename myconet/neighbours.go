@@ -27,10 +27,11 @@ const (
 )
 
 // A link is filed under the number of its class's bit. One that is being made or
-// handed over has a number beyond them all, so no rule picks it.
+// closed has a number beyond them all, so no rule picks it.
 const (
-	asking = 8 + iota
-	leaving
+	asking  = 8 + iota
+	leaving // handed over, and taken back if the neighbour does not go
+	closing // one end has been absorbed, and the other is making its new link
 	classes
 )
 
@@ -54,6 +55,9 @@ func (p *peer) sameHyphae() int { return p.extending() + p.sameStable() }
 func (p *peer) others() int {
 	return int(p.count[ofOtherType+Extending] + p.count[ofOtherType+Branching] + p.count[ofOtherType+Immobile])
 }
+
+// unlinked is whether the peer has no link, and has asked for none.
+func (p *peer) unlinked() bool { return len(p.links) == int(p.count[closing]) }
 
 func (p *peer) find(other node.Peer) *neighbour {
 	for i := range p.links {

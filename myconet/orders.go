@@ -24,9 +24,11 @@ func (p *peer) onOrder(c *context, m *message) {
 	from, isHypha := p.find(m.card.Peer), p.card.Role() != Biomass
 	switch {
 	case from == nil:
+	case m.kind == move && from.class == closing && !isHypha:
+		p.passMoveUp(c, m)
 	case m.kind == move, m.kind == introduce && isHypha:
 		p.onMove(c, from, m)
-	case from.class == asking:
+	case from.class == asking, from.class == closing:
 	case m.kind == promote && !isHypha:
 		p.become(c, Extending, Promote)
 	case m.kind == yield && !isHypha:
@@ -51,12 +53,25 @@ func (p *peer) submit(c *context, parent *neighbour, card overlay.Link) {
 	p.card = p.card.As(Biomass)
 	p.endSurvey(c)
 	for i := len(p.links) - 1; i >= 0; i-- {
-		if other := p.links[i].Peer; other != card.Peer {
-			p.sendAbout(c, other, move, card.Peer, 0)
-			p.forget(other)
+		l := &p.links[i]
+		if l.Peer == card.Peer || l.class == closing {
+			continue
+		}
+		p.sendAbout(c, l.Peer, move, card.Peer, 0)
+		if l.class == asking {
+			p.forget(l.Peer)
+		} else {
+			p.closeLater(c, l)
 		}
 	}
 	p.become(c, Biomass, Demote)
+}
+
+// passMoveUp is for a move that crossed with the peer's own absorption. The link is now its parent's to make.
+func (p *peer) passMoveUp(c *context, m *message) {
+	if parent := p.parent(); parent != nil && parent.Peer != m.other {
+		p.sendAbout(c, parent.Peer, introduce, m.other, 0)
+	}
 }
 
 func (p *peer) onPull(c *context, m *message) {

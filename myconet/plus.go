@@ -79,7 +79,7 @@ func (p *peer) afterGossip(c *context) {
 // turnOfBiomass gives meeting by type a moment to find an orphan its cluster, before it sprouts.
 func (p *peer) turnOfBiomass(c *context) {
 	switch {
-	case len(p.links) > 0:
+	case !p.unlinked():
 	case c.Env.settings.MeetByType:
 		p.meet(c)
 		c.After(min(forageRounds*c.RoundTrip(), node.Cycle-1), message{kind: attachDue})
@@ -114,7 +114,7 @@ func (p *peer) onMeeting(c *context, m *message) {
 	own, _ := p.hypha()
 	switch {
 	case m.kind == whoIsYours:
-		if len(p.links) == 0 && own == node.None {
+		if p.unlinked() && own == node.None {
 			p.become(c, Extending, Sprout) // an orphan sprouts when it is asked
 			own = p.card.Peer
 		}
@@ -127,7 +127,7 @@ func (p *peer) onMeeting(c *context, m *message) {
 	case m.kind == suggest:
 	case own != node.None:
 		p.sendAbout(c, own, suggest, m.other, 0)
-	case len(p.links) == 0:
+	case p.unlinked():
 		p.ask(c, m.other, link, 0)
 		p.record(c, Meet)
 	}

@@ -10,7 +10,7 @@ import (
 // stepBiomass: a disconnected peer attaches to an extending hypha of its type,
 // or becomes one (III.A).
 func (p *peer) stepBiomass(c *context) {
-	if len(p.links) > 0 || p.card.Role() != Biomass {
+	if !p.unlinked() || p.card.Role() != Biomass {
 		return
 	}
 	parent := p.fromGossip(c, sameExtending)

@@ -1,6 +1,10 @@
 package overlay
 
-import "slices"
+import (
+	"slices"
+
+	"peerscope/world/node"
+)
 
 // Census is the overlay's shape.
 type Census struct {
@@ -10,7 +14,7 @@ type Census struct {
 	ClustersOf, Superpeers []int
 }
 
-// Census takes a pass over every link. Joining the same-type links first gives
+// Census follows every link. Joining the same-type links first gives
 // the clusters, and then the others gives the components.
 func (v *View) Census(types int) Census {
 	c := Census{ClustersOf: make([]int, types), Superpeers: make([]int, types)}
@@ -18,32 +22,49 @@ func (v *View) Census(types int) Census {
 		return c
 	}
 	v.groups.reset(v.peers.Slots())
-	c.Clusters = len(v.peers.Live()) - v.joinLinked(true, c.Superpeers)
+	c.Clusters = len(v.peers.Live())
+	// Superpeers go first, since a link is confirmed in its far end's list, and a leaf's is short.
+	v.leaves = v.leaves[:0]
+	for _, p := range v.peers.Live() {
+		if v.read(&v.links, p) == Leaf && v.tiered {
+			v.leaves = append(v.leaves, p)
+			continue
+		}
+		if v.tiered {
+			c.Superpeers[v.peers.Type(p)]++
+		}
+		c.Clusters -= v.joinLinked(p, true)
+	}
+	for _, p := range v.leaves {
+		v.read(&v.links, p)
+		c.Clusters -= v.joinLinked(p, true)
+	}
 	for _, p := range v.peers.Live() {
 		if int(v.groups[p.Slot()]) == p.Slot() {
 			c.ClustersOf[v.peers.Type(p)]++
 		}
 	}
-	c.Components = c.Clusters - v.joinLinked(false, nil)
+	c.Components = c.Clusters
+	for _, p := range v.peers.Live() {
+		if c.Components == 1 {
+			break
+		}
+		v.read(&v.links, p)
+		c.Components -= v.joinLinked(p, false)
+	}
 	return c
 }
 
-func (v *View) joinLinked(sameType bool, superpeers []int) (joined int) {
-	for _, p := range v.peers.Live() {
-		role, kind := v.read(&v.links, p), v.peers.Type(p)
-		if role != Leaf && sameType {
-			superpeers[kind]++
+// joinLinked joins a peer's group with those of the neighbours that have just been read.
+func (v *View) joinLinked(p node.Peer, sameType bool) (joined int) {
+	kind := v.peers.Type(p)
+	for _, l := range v.links {
+		if (int(l.Type) == kind) != sameType {
+			continue
 		}
-		for _, l := range v.links {
-			// A link is followed from its superpeer, since a leaf's list is the quicker to search.
-			fromHere := role != Leaf && l.role == Leaf || (role == Leaf) == (l.role == Leaf) && l.Peer.Slot() < p.Slot()
-			if !fromHere && !v.OneWay() || (int(l.Type) == kind) != sameType {
-				continue
-			}
-			if a, b := v.groups.root(p.Slot()), v.groups.root(l.Peer.Slot()); a != b && v.Open(p, l) {
-				v.groups[max(a, b)] = min(a, b)
-				joined++
-			}
+		if a, b := v.groups.root(p.Slot()), v.groups.root(l.Peer.Slot()); a != b && v.Open(p, l) {
+			v.groups[max(a, b)] = min(a, b)
+			joined++
 		}
 	}
 	return joined

@@ -67,8 +67,9 @@ type View struct {
 	beneath          []string // the layers of the protocol being built
 	taken            bool     // by Neighbours
 
-	links, theirs []Link `clone:"drop"`
-	groups        groups `clone:"drop"`
+	links, theirs []Link      `clone:"drop"`
+	groups        groups      `clone:"drop"`
+	leaves        []node.Peer `clone:"drop"`
 }
 
 // NewView returns an empty view, which will show the wanted protocol's links or, if that is "", the first.
