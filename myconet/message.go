@@ -28,8 +28,8 @@ const (
 
 	whoIsYours // ours: which is your hypha?
 	mineIs     // ours: other is
-	suggest    // ours: court other
-	court      // ours: let us link, if you are adrift or as n allows
+	suggest    // ours: offer other a link
+	offer      // ours: let us link, if you are adrift or as n allows
 
 	probeDue // timers
 	surveyDue
@@ -38,7 +38,7 @@ const (
 
 var kindNames = [...]string{
 	"hello", "gossip", "gossip reply", "ping", "link", "bye", "move", "introduce", "absorb", "pull", "promote",
-	"yield", "survey", "survey reply", "who is yours", "mine is", "suggest", "court",
+	"yield", "survey", "survey reply", "who is yours", "mine is", "suggest", "offer",
 }
 
 // message always carries its sender's card.
@@ -56,7 +56,7 @@ func (m *message) Describe(payload []uint64) (kind, detail string) {
 	switch m.kind {
 	case gossip, gossipReply:
 		return newscast.Describe(m.kind == gossipReply, payload)
-	case hello, link, court, yield:
+	case hello, link, offer, yield:
 		detail = fmt.Sprintf("%s, capacity %d", RoleName(m.card.Role()), m.card.Capacity)
 	case move, introduce, suggest:
 		detail = fmt.Sprint("to ", m.other)

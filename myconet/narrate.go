@@ -65,7 +65,7 @@ func (m *message) Narrate(n node.Narration[env]) (string, node.Weight) {
 		return say(node.Routine, "%v tells %v that its hypha is %v.", m.other)
 	case suggest:
 		return say(node.Routine, "%v suggests that %v link to %v, which may be in another cluster.", m.other)
-	case court:
+	case offer:
 		return say(node.Routine, "%v offers %v a link, in case their clusters are apart.")
 	case probeDue:
 		return fmt.Sprintf("%v stops waiting for a silent peer.", n.To), node.Notable

@@ -96,7 +96,7 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 		p.onSurveyDue(c)
 	case attachDue:
 		p.stepBiomass(c)
-	case whoIsYours, mineIs, suggest, court:
+	case whoIsYours, mineIs, suggest, offer:
 		p.onMeeting(c, m)
 	default:
 		p.onOrder(c, m)

@@ -119,11 +119,11 @@ func (p *peer) onMeeting(c *context, m *message) {
 			own = p.card.Peer
 		}
 		p.sendAbout(c, m.card.Peer, mineIs, own, 0)
-	case m.kind == court:
-		p.onCourt(c, m)
+	case m.kind == offer:
+		p.onOffer(c, m)
 	case m.other == node.None || m.other == own || m.other == p.card.Peer || p.find(m.other) != nil:
 	case own == p.card.Peer:
-		p.court(c, m.other)
+		p.offerLink(c, m.other)
 	case m.kind == suggest:
 	case own != node.None:
 		p.sendAbout(c, own, suggest, m.other, 0)
@@ -133,27 +133,27 @@ func (p *peer) onMeeting(c *context, m *message) {
 	}
 }
 
-// What a hypha that courts another says of itself.
+// What a hypha that offers a link says of itself.
 const (
 	content = iota
 	belowTarget
 	isAdrift
 )
 
-// court offers a link to another hypha of the type.
-func (p *peer) court(c *context, other node.Peer) {
+// offerLink offers a link to another hypha of the type.
+func (p *peer) offerLink(c *context, other node.Peer) {
 	need := content
 	if p.adrift() {
 		need = isAdrift
 	} else if p.card.Role() != Extending && p.sameHyphae() < c.Env.settings.SameLinks {
 		need = belowTarget
 	}
-	p.ask(c, other, court, need)
+	p.ask(c, other, offer, need)
 }
 
-// onCourt: they link if either is still looking for its cluster, or if both are
+// onOffer: they link if either is still looking for its cluster, or if both are
 // stable and the first is below C_S.
-func (p *peer) onCourt(c *context, m *message) {
+func (p *peer) onOffer(c *context, m *message) {
 	wanted := m.n == isAdrift || p.adrift() || m.n == belowTarget && p.card.Role() != Extending
 	if p.card.Role() == Biomass || !wanted && p.find(m.card.Peer) == nil {
 		p.refuse(c, m)

@@ -170,13 +170,13 @@ func (c *Cache) merge(h *node.Host, m *Merger, theirs []Entry) []Entry {
 // store sorts the partner's entry in by its age, and drops those that have expired. Ties may be out of order, which costs nothing.
 func (c *Cache) store(h *node.Host, partner Entry, rest []Entry) {
 	c.count, c.asked = uint8(1+len(rest)), node.None
-	entries, at := c.Entries(h.Words()), 0
-	for ; at < len(rest) && rest[at].age(h.Now()) < partner.age(h.Now()); at++ {
+	entries, at, now := c.Entries(h.Words()), 0, h.Now()
+	for age := partner.age(now); at < len(rest) && rest[at].age(now) < age; at++ {
 		entries[at] = rest[at]
 	}
 	entries[at] = partner
 	copy(entries[at+1:], rest[at:])
-	for c.count > 1 && entries[c.count-1].age(h.Now()) >= staleCycles*node.Cycle+staleRoundTrips*h.RoundTrip() {
+	for stale := staleCycles*node.Cycle + staleRoundTrips*h.RoundTrip(); c.count > 1 && entries[c.count-1].age(now) >= stale; {
 		c.count--
 	}
 }

@@ -43,7 +43,7 @@ func (w *World) applyDueEvents() {
 }
 
 func (w *World) apply(e Event) {
-	w.shape = nil
+	w.shapeIsNew = false
 	switch e.Do {
 	case "say":
 	case "expect", "expect-recovery":

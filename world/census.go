@@ -12,8 +12,9 @@ type TypeCensus struct {
 }
 
 type census struct {
-	overlay *overlay.View
-	shape   *overlay.Census `clone:"drop"` // nil since the last change
+	overlay    *overlay.View
+	shape      *overlay.Census // the last one taken
+	shapeIsNew bool            // nothing has changed since
 	graphGauges
 }
 
@@ -29,15 +30,19 @@ func (w *World) provideFixedLinks() {
 }
 
 func (w *World) overlayShape() *overlay.Census {
-	if w.shape == nil {
-		w.shape = new(w.overlay.Census(len(w.members)))
+	if !w.shapeIsNew {
+		w.shape, w.shapeIsNew = new(w.overlay.Census(len(w.members))), true
 	}
 	return w.shape
 }
 
-// Census counts the peers of each type, in one pass over the population.
+// Census counts the peers of each type, in one pass over the population. In a large
+// world that is watched, its clusters and superpeers may be up to overlay.period cycles old.
 func (w *World) Census() []TypeCensus {
-	shape, types := w.overlayShape(), make([]TypeCensus, len(w.members))
+	shape, types := w.shape, make([]TypeCensus, len(w.members))
+	if shape == nil || !w.watchedAndLarge() {
+		shape = w.overlayShape()
+	}
 	for kind, members := range w.members {
 		types[kind] = TypeCensus{
 			Peers: len(members), Capacity: w.requests.CapacityOf(kind), Queued: w.requests.Queued(kind),

@@ -25,6 +25,9 @@ const (
 	smallGraph = 2000
 )
 
+// watchedAndLarge is true where a census for each frame of a screen would slow the world.
+func (w *World) watchedAndLarge() bool { return w.watched && len(w.live) > 10*smallGraph }
+
 // graphGauges holds values that can cost more than a cycle. So a cycle's row has
 // new ones only once in a period, and a summary takes its own.
 type graphGauges struct {
@@ -48,7 +51,7 @@ func (w *World) observeOverlay() {
 	case !w.overlay.Exists():
 	case w.setIn == 0, w.cycle/period != w.setIn/period, w.cycle == w.settings.Cycles:
 		values, w.setIn = w.readGraph(), w.cycle
-	case !w.overlay.OneWay():
+	case !w.overlay.OneWay() && !w.watchedAndLarge():
 		values = w.readCensus() // these links are few, and a chart of clusters should miss no cycle
 	}
 	for i, value := range values {

@@ -21,7 +21,7 @@ func (w *World) Summary() Row {
 
 func (w *World) closeCycle() {
 	w.metrics.Close(w.cycle)
-	w.observed, w.shape = false, nil
+	w.observed, w.shapeIsNew = false, false
 	w.judgeExpectations()
 	if w.watched {
 		w.observe()

@@ -16,7 +16,7 @@ type Refresher interface {
 // mark of its trace. Looking spoils the world's metrics, so use a clone.
 func (w *World) StepTo(ctx context.Context, mark node.Mark, look func()) error {
 	w.network.LookAt(mark, func() {
-		w.shape = nil
+		w.shapeIsNew = false
 		for _, refresher := range FindAll[Refresher](w) {
 			refresher.Refresh()
 		}

@@ -1,17 +1,19 @@
 #include "textflag.h"
 
-// func fetch(table unsafe.Pointer, stride, bytes uintptr, keys []uint64)
-TEXT ·fetch(SB), NOSPLIT, $0-48
+// func fetch(table unsafe.Pointer, stride, bytes uintptr, mask uint64, keys []uint64)
+TEXT ·fetch(SB), NOSPLIT, $0-56
 	MOVD table+0(FP), R4
 	MOVD stride+8(FP), R5
 	MOVD bytes+16(FP), R6
-	MOVD keys_base+24(FP), R0
-	MOVD keys_len+32(FP), R1
+	MOVD mask+24(FP), R7
+	MOVD keys_base+32(FP), R0
+	MOVD keys_len+40(FP), R1
 	SUB  $1, R6
 
 row:
 	CBZ   R1, done
-	MOVWU (R0), R2
+	MOVD  (R0), R2
+	AND   R7, R2
 	MUL   R5, R2
 	ADD   R4, R2
 	ADD   R6, R2, R3

@@ -5,4 +5,4 @@ package prefetch
 import "unsafe"
 
 //go:noescape
-func fetch(table unsafe.Pointer, stride, bytes uintptr, keys []uint64)
+func fetch(table unsafe.Pointer, stride, bytes uintptr, mask uint64, keys []uint64)

@@ -4,4 +4,4 @@ package prefetch
 
 import "unsafe"
 
-func fetch(unsafe.Pointer, uintptr, uintptr, []uint64) {}
+func fetch(unsafe.Pointer, uintptr, uintptr, uint64, []uint64) {}

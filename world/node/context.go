@@ -106,7 +106,7 @@ func (c *Context[M, E]) send(to Peer, m M, payload uint32, flags uint8) {
 			wait, flags = c.queueOnUplink(c.size(&c.draft, payload, flags), wait, flags)
 		}
 		if c.outboxes != nil && c.net.coreOf(to) != c.core {
-			c.mail(to, wait, &m, payload, flags)
+			c.mail(to, wait, m, payload, flags)
 			return
 		}
 	}
@@ -133,8 +133,10 @@ func (c *Context[M, E]) count(e *event[M]) {
 	if c.classify != nil {
 		class = c.classify(&e.message)
 	}
-	if c.sized || e.payload != 0 {
+	if c.sized {
 		bytes = c.size(&e.message, e.payload, e.flags)
+	} else if e.payload != 0 {
+		bytes += 8 * c.payloads.length(e.payload)
 	}
 	c.traffic[class].add(bytes)
 }

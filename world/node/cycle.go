@@ -45,15 +45,17 @@ func (n *Network) playOnOneCore(ctx context.Context) error {
 			return err
 		}
 		n.now += step
-		n.tracer.flush(n.now)
+		if n.tracer != nil {
+			n.tracer.flush(n.now)
+		}
 	}
 	return nil
 }
 
 // playStep lets upper layers go first, so that what they read of a lower one is never from their future.
 func playStep(ctx context.Context, layers []runner, from, until Time) error {
-	for _, l := range slices.Backward(layers) {
-		if err := l.run(ctx, from, until); err != nil {
+	for i := len(layers) - 1; i >= 0; i-- {
+		if err := layers[i].run(ctx, from, until); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package node
 
 import (
 	"fmt"
+	"reflect"
 
 	"peerscope/internal/hugepage"
 )
@@ -18,6 +19,7 @@ type nodes[N, M, E any] struct {
 	seed        uint64
 	parts       []*Layer[N, M, E] // by core
 	allowsCores bool
+	listOffset  uintptr // in a slot, of the list to prefetch
 	// watches is by slot, and nil unless the nodes are Workers.
 	watches []watch
 }
@@ -46,8 +48,9 @@ func Add[N, M, E any, P interface {
 		}
 	}
 	l := &Layer[N, M, E]{nodes: &nodes[N, M, E]{
-		seed:  NewRand(net.seed, fmt.Sprint(net.protocol, " nodes ", earlier)).Uint64(),
-		slots: make([]slot[N], 0, len(net.turns)),
+		seed:       NewRand(net.seed, fmt.Sprint(net.protocol, " nodes ", earlier)).Uint64(),
+		slots:      make([]slot[N], 0, len(net.turns)),
+		listOffset: firstList(reflect.TypeFor[slot[N]]()),
 	}}
 	l.parts, l.c.rows = append(l.parts, l), &rows{}
 	hugepage.Advise(l.slots)

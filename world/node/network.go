@@ -60,6 +60,7 @@ type Network struct {
 	seed       int64
 	placeSeed  uint64
 	conditions Conditions
+	delays     delays // of a protocol that has no extra
 	now        Time   // the start of the step under way, or of the next
 	protocol   string // the one being built
 	layers     []runner
@@ -124,7 +125,7 @@ func NewNetwork(w World, queues Queues, seed int64, peers int) *Network {
 // Configure applies to messages sent from now on. Loss also meets those in flight.
 func (n *Network) Configure(c Conditions) {
 	delayed := n.least > 0
-	n.conditions = c
+	n.conditions, n.delays = c, c.commonDelays()
 	n.fitLimits()
 	n.refresh()
 	if delayed && n.least == 0 {
@@ -145,8 +146,10 @@ func (n *Network) refresh() {
 	}
 }
 
+func (c *Conditions) commonDelays() delays { return delays{matrix: c.Matrix}.plus(c.Delay) }
+
 func (c *Conditions) delaysOf(protocol string) delays {
-	return delays{matrix: c.Matrix}.plus(c.Delay).plus(c.Extra[protocol])
+	return c.commonDelays().plus(c.Extra[protocol])
 }
 
 // RoundTrip is what Host.RoundTrip returns in a protocol.
@@ -244,7 +247,10 @@ func (n *Network) Delay(protocol string, from, to Peer, r *Rand) Time {
 	if from == to {
 		return 0
 	}
-	d := n.conditions.delaysOf(protocol)
+	d := &n.delays
+	if extra, has := n.conditions.Extra[protocol]; has {
+		d = new(d.plus(extra))
+	}
 	wait := d.between(n.placeSeed, from, to)
 	if r != nil && d.jitter > 0 {
 		wait += Time(r.IntN(int(d.jitter)))

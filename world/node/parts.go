@@ -20,9 +20,9 @@ func (l *Layer[N, M, E]) partOf(p Peer) *Layer[N, M, E] { return l.parts[l.c.net
 func (l *Layer[N, M, E]) allowsSeveralCores() bool { return l.allowsCores }
 
 // mail puts a message for another core's peer into its mailbox.
-func (c *Context[M, E]) mail(to Peer, wait Time, m *M, payload uint32, flags uint8) {
+func (c *Context[M, E]) mail(to Peer, wait Time, m M, payload uint32, flags uint8) {
 	box := c.outboxes[c.net.coreOf(to)]
-	box.events = append(box.events, event[M]{header{to: to, payload: payload}, flags, *m})
+	box.events = append(box.events, event[M]{header{to: to, payload: payload}, flags, m})
 	e := &box.events[len(box.events)-1]
 	c.calendar.stamp(&e.header, c.now, wait, c.peer.name)
 	c.count(e)

@@ -29,6 +29,8 @@ func (p *payloads) put(words []uint64) uint32 {
 	return at
 }
 
+func (p *payloads) length(at uint32) int { return int(p.words[at]) }
+
 func (p *payloads) get(at uint32) []uint64 {
 	if at == 0 {
 		return nil
@@ -38,6 +40,6 @@ func (p *payloads) get(at uint32) []uint64 {
 }
 
 func (p *payloads) release(at uint32) {
-	free := &p.free[sizeClass(int(p.words[at]))]
+	free := &p.free[sizeClass(p.length(at))]
 	p.words[at], *free = uint64(*free), at
 }

@@ -11,7 +11,10 @@ type scheduler[N, M, E any, P interface {
 	// turns are those still to come in the cycle, and keys the events still to come in the step.
 	turns, keys []uint64   `clone:"drop"`
 	arriving    []event[M] `clone:"drop"`
-	_           [64]byte   // keeps two cores' schedulers off one cache line
+	// receivers are the slots of the last batch of events that was prefetched.
+	receivers [prefetchBatch]uint64
+	receiving int
+	_         [64]byte // keeps two cores' schedulers off one cache line
 }
 
 const (
@@ -32,31 +35,39 @@ func (s *scheduler[N, M, E, P]) beginCycle(turns []uint64) {
 	s.setAlarms()
 }
 
-// run plays a step, or the next stretch of one.
+// run plays a step, or the next stretch of one. In a small world most have nothing due.
 func (s *scheduler[N, M, E, P]) run(ctx context.Context, from, until Time) error {
+	if q := &s.c.calendar; from&(step-1) == 0 {
+		s.c.now, q.stepEnd = from, from+step
+		noTurn := len(s.turns) == 0 || timeOf(s.turns[0]) >= from&(Cycle-1)+step
+		if noTurn && *q.bucketOf(from) == 0 && len(q.instant) == 0 && until == q.stepEnd {
+			return nil
+		}
+	}
+	return s.play(ctx, from, until)
+}
+
+func (s *scheduler[N, M, E, P]) play(ctx context.Context, from, until Time) error {
 	c, q := &s.c, &s.c.calendar
 	due, cycleStart := q.bucketOf(from), from&^(Cycle-1)
 	endKey := uint64(until-cycleStart)<<32 - 1
 	large := s.isLarge()
-	if from%step == 0 {
-		c.now, q.stepEnd = from, from+step
-		if *due == 0 && len(q.instant) == 0 && (len(s.turns) == 0 || s.turns[0] >= endKey) && until == q.stepEnd {
-			return nil
-		}
+	if from&(step-1) == 0 {
 		s.keys = q.sorted(*due)
 		if large {
-			s.readAhead(s.keys[:len(s.keys)-1], 0)
+			s.prefetchEvents(s.keys[:len(s.keys)-1], 0)
 		}
 	}
 	defer s.leave()
 	keys, turns := s.keys, s.turns
 	for k, t := 0, 0; ; {
 		if len(q.instant) > 0 {
-			if err := s.converse(ctx); err != nil {
+			if err := s.converse(ctx, large); err != nil {
 				return err
 			}
 		}
-		if s.c.played++; s.c.played%interruptEvery == 0 && ctx.Err() != nil {
+		c.played++
+		if c.played%interruptEvery == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		turn := endKey
@@ -75,16 +86,16 @@ func (s *scheduler[N, M, E, P]) run(ctx context.Context, from, until Time) error
 				s.dropLate()
 			}
 		case key>>32 <= turn>>32:
-			if large && k%readAheadBatch == 0 {
-				s.readAhead(keys[k:len(keys)-1], 1)
+			if large && k%prefetchBatch == 0 {
+				s.prefetchEvents(keys[k:len(keys)-1], 1)
 			}
 			e := &q.events[uint32(key)]
 			c.now = e.at
 			k++
 			s.deliver(e)
 		case turn < endKey:
-			if large && t%readAheadBatch == 0 {
-				s.readAheadNodes(batch(turns[t:], 1))
+			if large && t%prefetchBatch == 0 {
+				s.prefetchTurns(turns[t:])
 			}
 			t++
 			if slot := &s.slots[uint32(turn)]; slot.name != vacant {
@@ -120,7 +131,7 @@ func (s *scheduler[N, M, E, P]) lateIsFirst(key uint64, turnAt Time) bool {
 }
 
 // converse delivers what was sent with no delay, and the answers, until there are none.
-func (s *scheduler[N, M, E, P]) converse(ctx context.Context) error {
+func (s *scheduler[N, M, E, P]) converse(ctx context.Context, large bool) error {
 	q := &s.c.calendar
 	for round := 1; len(q.instant) > 0; round++ {
 		arriving := q.instant
@@ -132,12 +143,12 @@ func (s *scheduler[N, M, E, P]) converse(ctx context.Context) error {
 			}
 			return nil
 		}
-		large := len(arriving) > 1 && s.isLarge()
 		for i := range arriving {
-			if large && i%readAheadBatch == 0 {
-				s.readAheadInstant(arriving[i:])
+			if large && i%prefetchBatch == 0 {
+				s.prefetchInstant(arriving[i:])
 			}
-			if s.c.played++; s.c.played%interruptEvery == 0 && ctx.Err() != nil {
+			s.c.played++
+			if s.c.played%interruptEvery == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
 			s.deliver(&arriving[i])

@@ -7,13 +7,12 @@ import "peerscope/world/node"
 func (n Neighbours) OfOwnType(h *node.Host, scratch *[]Link) ([]Link, Role) {
 	all, role := n.Of(h, (*scratch)[:0])
 	*scratch = all
-	own := all[:0]
+	kept := 0
 	for _, l := range all {
-		if int(l.Type) == h.Type() {
-			own = append(own, l)
-		}
+		all[kept] = l
+		kept += 1 - min(int(l.Type)^h.Type(), 1) // a branch here would be a coin toss to the processor
 	}
-	return own, role
+	return all[:kept], role
 }
 
 // Superpeers drops the links to leaves, in place. A flat overlay has none to drop.
@@ -21,11 +20,10 @@ func (n Neighbours) Superpeers(links []Link) []Link {
 	if !n.Tiered {
 		return links
 	}
-	kept := links[:0]
+	kept := 0
 	for _, l := range links {
-		if l.Role() != Leaf {
-			kept = append(kept, l)
-		}
+		links[kept] = l
+		kept += int(min(l.role, 1))
 	}
-	return kept
+	return links[:kept]
 }

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"peerscope/internal/tomlfile"
-	"peerscope/world/node"
 	"slices"
 	"strings"
+
+	"peerscope/internal/tomlfile"
+	"peerscope/world/node"
 )
 
 // Action is a kind of event.

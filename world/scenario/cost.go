@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+
 	"peerscope/internal/tomlfile"
 )
 

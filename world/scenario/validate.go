@@ -2,9 +2,10 @@ package scenario
 
 import (
 	"cmp"
-	"peerscope/internal/tomlfile"
 	"slices"
 	"strings"
+
+	"peerscope/internal/tomlfile"
 )
 
 // Validate checks every value and event, and puts the protocols' names and the

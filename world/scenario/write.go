@@ -3,11 +3,12 @@ package scenario
 import (
 	"bytes"
 	"fmt"
-	"peerscope/internal/tomlfile"
-	"peerscope/internal/version"
 	"reflect"
 	"slices"
 	"strings"
+
+	"peerscope/internal/tomlfile"
+	"peerscope/internal/version"
 )
 
 // Heading begins every file that TOML writes.
