@@ -40,13 +40,12 @@ func Cost(c *scenario.Config, protocol string, size int) scenario.Cost {
 	return each.Times(peers).Plus(c.Messages(protocol, 2*peers, 12*size))
 }
 
-// CostEvery is what AddEvery adds with a period above 1. At the start, peers still gossip in every cycle.
+// CostEvery is what AddEvery adds with a period above 1.
 func CostEvery(c *scenario.Config, protocol string, size, period int) scenario.Cost {
-	peers := float64(c.Peers)
-	each := scenario.Cost{Bytes: float64(56 + 8*Words(size)), Nanoseconds: float64(10 * size)}
-	cost := each.Times(peers).Plus(c.Messages(protocol, 2*peers, 12*size))
-	cost.Nanoseconds /= float64(period)
-	return cost
+	peers, share := float64(c.Peers), 1/float64(period)
+	each := scenario.Cost{Bytes: float64(56 + 8*Words(size)), Nanoseconds: share * float64(10*size)}
+	greetings := min(firstContacts, 2*c.Flight(protocol)) * float64(48+6*size) // in flight at the start
+	return each.Plus(scenario.Cost{Bytes: greetings}).Times(peers).Plus(c.Messages(protocol, share*2*peers, 12*size))
 }
 
 // Entries returns the peer's cache, freshest first. The caller must not change or keep it.
