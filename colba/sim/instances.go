@@ -10,7 +10,7 @@ type instance struct {
 	slots, busy int
 	// held are the calls that wait under RandomFIFO, and all of them, the next to
 	// finish first, under RandomSharing.
-	held line
+	held taskList
 	// Under sharing, progress is the service that a call present all along would
 	// have had by the time updated.
 	progress, updated float64
@@ -87,7 +87,7 @@ func (s *Sim) receive(id int32) {
 	t := &s.tasks[id]
 	in, n := &s.instances[t.instance], &s.nodes[t.node]
 	switch {
-	case s.net != nil && !s.net.Deliver(Hop{t.from, in.peer, t.sent, s.now, n.chain, n.service, int(t.tries)}):
+	case s.net != nil && !s.net.Deliver(Hop{t.from, in.peer, t.mark, s.now, n.chain, n.service, int(t.tries)}):
 		if s.Dispatch == Competing {
 			in.busy--
 			s.updateReady(t.instance)
@@ -103,7 +103,7 @@ func (s *Sim) receive(id int32) {
 		in.busy++
 		s.schedule(id, working, s.now+t.work)
 	default:
-		s.append(&in.held, id)
+		s.addLast(&in.held, id)
 	}
 }
 
@@ -135,12 +135,12 @@ func (s *Sim) finishWork(id int32) {
 func (s *Sim) share(in *instance, id int32) {
 	s.updateProgress(in)
 	t := &s.tasks[id]
-	t.state, t.doneAt = waiting, in.progress+t.work
+	t.state, t.mark = waiting, in.progress+t.work
 	if in.held.length > 0 {
 		s.tasks[in.held.head].version++ // it now ends later
 	}
 	link := &in.held.head
-	for ahead := in.held.length; ahead > 0 && s.tasks[*link].doneAt <= t.doneAt; ahead-- {
+	for ahead := in.held.length; ahead > 0 && s.tasks[*link].mark <= t.mark; ahead-- {
 		link = &s.tasks[*link].next
 	}
 	t.next, *link = *link, id
@@ -150,10 +150,7 @@ func (s *Sim) share(in *instance, id int32) {
 
 // slowdown is how many times longer a call takes now than alone.
 func (in *instance) slowdown() float64 {
-	if int(in.held.length) <= in.slots {
-		return 1
-	}
-	return float64(in.held.length) / float64(in.slots)
+	return float64(max(int(in.held.length), in.slots)) / float64(in.slots)
 }
 
 func (s *Sim) updateProgress(in *instance) {
@@ -163,7 +160,7 @@ func (s *Sim) updateProgress(in *instance) {
 
 func (s *Sim) scheduleFirst(in *instance) {
 	if in.held.length > 0 {
-		left := max(0, s.tasks[in.held.head].doneAt-in.progress)
+		left := max(0, s.tasks[in.held.head].mark-in.progress)
 		s.schedule(in.held.head, working, s.now+left*in.slowdown())
 	}
 }

@@ -12,7 +12,7 @@ const cachedTasks = 4096
 // extend adds a zero to a table that is read at random.
 func extend[T any](table []T) []T {
 	if len(table) == cap(table) {
-		grown := make([]T, len(table), len(table)+len(table)/2+16)
+		grown := make([]T, len(table), len(table)+len(table)/4+16)
 		hugepage.Advise(grown)
 		copy(grown, table)
 		table = grown
@@ -26,16 +26,16 @@ func (s *Sim) prefetchDay() {
 	if len(s.tasks) <= cachedTasks {
 		return
 	}
-	for _, e := range s.events.soon {
-		s.fetched += s.tasks[e.task].touch()
+	for _, e := range s.events.opened {
+		s.fetched += int(s.tasks[e.task].version)
 	}
 	s.ahead = s.ahead[:0]
-	for _, e := range s.events.soon {
+	for _, e := range s.events.opened {
 		if t := &s.tasks[e.task]; t.instance != None && t.version == e.version {
 			s.ahead = append(s.ahead, s.instances[t.instance].held)
 		}
 	}
-	s.prefetchLines()
+	s.prefetchLists()
 }
 
 // prefetchPicks is for the instances that a queue's next calls will go to.
@@ -48,14 +48,13 @@ func (s *Sim) prefetchPicks(q *queue) {
 	}
 }
 
-// prefetchLines reads the first tasks of the lines in s.ahead.
-func (s *Sim) prefetchLines() {
+// prefetchLists reads the first tasks of the lists in s.ahead.
+func (s *Sim) prefetchLists() {
 	const depth = 6
 	for range depth {
 		left := 0
 		for _, l := range s.ahead {
-			t := &s.tasks[max(l.head, 0)]
-			s.ahead[left], s.fetched = line{head: t.next, length: l.length - 1}, s.fetched+t.touch()
+			s.ahead[left] = taskList{head: s.tasks[max(l.head, 0)].next, length: l.length - 1}
 			if l.length > 1 {
 				left++
 			}
@@ -63,6 +62,3 @@ func (s *Sim) prefetchLines() {
 		s.ahead = s.ahead[:left]
 	}
 }
-
-// touch reads both ends of a task.
-func (t *task) touch() int { return int(t.born) + int(t.version) }

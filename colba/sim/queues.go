@@ -1,8 +1,6 @@
 package sim
 
-import (
-	"math/bits"
-)
+import "math/bits"
 
 const (
 	// MaxPriority is served first. Priority 0 is also that of a bucket's excess.
@@ -13,10 +11,10 @@ const (
 	retryAfter = 1
 )
 
-// line is a list of tasks, linked through task.next.
-type line struct{ head, tail, length int32 }
+// taskList is linked through task.next.
+type taskList struct{ head, tail, length int32 }
 
-func (s *Sim) append(l *line, id int32) {
+func (s *Sim) addLast(l *taskList, id int32) {
 	if l.length == 0 {
 		l.head = id
 	} else {
@@ -27,7 +25,7 @@ func (s *Sim) append(l *line, id int32) {
 	s.tasks[id].state = waiting
 }
 
-func (s *Sim) takeFirst(l *line) int32 {
+func (s *Sim) takeFirst(l *taskList) int32 {
 	id := l.head
 	l.head = s.tasks[id].next
 	l.length--
@@ -36,23 +34,23 @@ func (s *Sim) takeFirst(l *line) int32 {
 
 type queue struct {
 	ready          []Instance // those that would take a call now
-	picks          []uint64   // random numbers, drawn ahead
+	picks          []uint64   // random numbers, drawn ahead so that their instances can be prefetched
 	waiting, limit int
 	occupied       uint16 // a bit for each priority with calls
-	lines          [MaxPriority + 1]line
+	byPriority     [MaxPriority + 1]taskList
 }
 
 // Route sends a chain's calls of a service to a queue, with a priority.
 func (s *Sim) Route(chain, service, queue, priority int) {
 	for i := s.chains[chain].first; i < s.chains[chain].end; i++ {
-		if n := &s.nodes[i]; n.service == int32(service) {
+		n := &s.nodes[i]
+		if n.service == int32(service) {
 			n.queue, n.priority = int32(queue), uint8(priority)
 		}
 	}
 }
 
-// Limit sets how many calls may wait in a queue. A full queue drops one of its
-// lowest priority. At a limit of 0, those that wait now are routed anew.
+// Limit sets how many calls may wait in a queue. At a limit of 0, those that wait now are routed anew.
 func (s *Sim) Limit(queue, limit int) {
 	q := &s.queues[queue]
 	q.limit = limit
@@ -67,14 +65,15 @@ func (s *Sim) Waiting(queue int) int { return s.queues[queue].waiting }
 func (q *queue) highest() int { return bits.Len16(q.occupied) - 1 }
 
 func (s *Sim) take(q *queue, priority int) int32 {
-	id := s.takeFirst(&q.lines[priority])
+	id := s.takeFirst(&q.byPriority[priority])
 	q.waiting--
-	if q.lines[priority].length == 0 {
+	if q.byPriority[priority].length == 0 {
 		q.occupied &^= 1 << priority
 	}
 	return id
 }
 
+// publish hands a call to an instance or leaves it in its queue. A full queue drops a call of its lowest priority.
 func (s *Sim) publish(id int32) {
 	t := &s.tasks[id]
 	n := &s.nodes[t.node]
@@ -91,7 +90,7 @@ func (s *Sim) publish(id int32) {
 		s.drop(id)
 		return
 	}
-	s.append(&q.lines[priority], id)
+	s.addLast(&q.byPriority[priority], id)
 	q.waiting++
 	q.occupied |= 1 << priority
 	if full {
@@ -113,7 +112,7 @@ func (s *Sim) drain(queue int32) {
 // call is under way, as a broker's prefetch limit makes it.
 func (s *Sim) send(id int32, q *queue) {
 	t := &s.tasks[id]
-	t.instance, t.sent = s.pick(q), s.now
+	t.instance, t.mark = s.pick(q), s.now
 	in := &s.instances[t.instance]
 	s.Calls++
 	if s.Dispatch == Competing {
@@ -121,7 +120,8 @@ func (s *Sim) send(id int32, q *queue) {
 		s.updateReady(t.instance)
 	}
 	if s.net != nil {
-		if delay := s.net.Send(t.from, in.peer); delay > 0 {
+		delay := s.net.Send(t.from, in.peer)
+		if delay > 0 {
 			s.schedule(id, travelling, s.now+delay)
 			return
 		}

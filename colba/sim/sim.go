@@ -83,16 +83,19 @@ type Sim struct {
 	queues    []queue
 	instances []instance
 	tasks     []task
+	details   []detail // by task, if detailed
+	detailed  bool
 	events    calendar
 	handled   uint    // events
 	net       Network // only during Run
 
-	ahead            []line // for prefetching
-	fetched          int    // only keeps prefetch from being optimized away
 	freeTask         int32
 	freeInstances    []Instance
 	arrivals, choice rand.PCG
 	cumulative       []float64 // the entrances' rates, summed
+
+	ahead   []taskList // the lists being prefetched
+	fetched int        // only keeps prefetching from being optimized away
 }
 
 // Entrance is where a chain's requests come in.
@@ -117,6 +120,7 @@ func New(chains []Chain, queues int, seed uint64) *Sim {
 	for i, c := range chains {
 		first := int32(len(s.nodes))
 		s.compile(c.Steps, int32(i), false)
+		s.detailed = s.detailed || c.Variation > 0
 		s.chains = append(s.chains, chain{first, int32(len(s.nodes)), c.Variation})
 	}
 	return s
@@ -139,10 +143,7 @@ func (s *Sim) Run(until float64, net Network) {
 	arrivals := rand.New(&s.arrivals)
 	for next := s.now; ; {
 		next += arrivals.ExpFloat64() / total
-		if !(next < until) {
-			break
-		}
-		if !s.handleEvents(next) {
+		if !(next < until) || !s.handleEvents(next) {
 			break
 		}
 		s.admit(sort.SearchFloat64s(s.cumulative, total*(1-arrivals.Float64())))
@@ -151,47 +152,45 @@ func (s *Sim) Run(until float64, net Network) {
 	s.net = nil
 }
 
-// handleEvents reports false if it was interrupted.
+// handleEvents advances the clock, and reports false if it was interrupted.
 func (s *Sim) handleEvents(until float64) bool {
-	for s.due(until) {
+	c := &s.events
+	for {
+		for c.dayIsOver() && c.today < c.dayOf(until) {
+			c.turnPage()
+			s.prefetchDay()
+		}
+		if c.dayIsOver() {
+			break
+		}
+		e, due := c.pop(until)
+		if !due {
+			break
+		}
+		s.handled++
 		if s.handled%1024 == 0 && s.net != nil && s.net.Interrupted() {
 			return false
 		}
-		s.handled++
-		e := s.events.pop()
 		t := &s.tasks[e.task]
 		if t.version != e.version {
 			continue
 		}
 		s.now = e.at
 		switch t.state {
-		case pausing:
-			s.act(e.task)
-		case retrying:
-			s.publish(e.task)
 		case travelling:
 			queue := s.instances[t.instance].queue
 			s.receive(e.task)
 			s.drain(queue)
 		case working:
 			s.finishWork(e.task)
+		case pausing:
+			s.startStep(e.task)
+		case retrying:
+			s.publish(e.task)
 		}
 	}
 	s.now = until
 	return true
-}
-
-// due tells whether an event comes by a time.
-func (s *Sim) due(until float64) bool {
-	c := &s.events
-	for len(c.soon) == 0 {
-		if c.today >= c.dayOf(until) {
-			return false
-		}
-		c.turnPage()
-		s.prefetchDay()
-	}
-	return c.soon[0].at <= until
 }
 
 // schedule replaces the task's pending event, if it has one.
@@ -205,7 +204,7 @@ func (s *Sim) schedule(id int32, then state, at float64) {
 // UnderWay counts the requests that have come in and not ended.
 func (s *Sim) UnderWay() (requests int) {
 	for i := range s.tasks {
-		if t := &s.tasks[i]; t.state != unused && t.parent == None {
+		if s.tasks[i].state != unused && s.detail(int32(i)).parent == None {
 			requests++
 		}
 	}
