@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 
 	"peerscope/colba/alloc"
 	"peerscope/colba/plan"
-	"peerscope/colba/traces"
 	"peerscope/internal/parallel"
 	"peerscope/internal/table"
 	"peerscope/internal/tomlfile"
@@ -76,7 +76,7 @@ FILE is TOML. Times are seconds or carry a unit; rates are per second.
 		return arguments(1, 1)(cmd, args)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := f.check(cmd); err != nil {
+		if err := cmp.Or(f.readNumbers(cmd), f.refuseIdle(cmd)); err != nil {
 			return err
 		}
 		if f.fromTraces {
@@ -89,21 +89,30 @@ FILE is TOML. Times are seconds or carry a unit; rates are per second.
 
 func (f *planFlags) forBroker() bool { return f.out.format.value == "rabbitmq" }
 
+// reportsInFull is whether the format has room for surges and a remedy.
+func (f *planFlags) reportsInFull() bool { return !f.forBroker() && f.out.format.value != "csv" }
+
 func (f *planFlags) slidesModel() bool { return f.policy.value == "colba" && !f.size && !f.forBroker() }
 
-// check reads the numbers, and refuses a flag that would have no effect.
-func (f *planFlags) check(cmd *cobra.Command) error {
+// readNumbers fills in the fields that have keys.
+func (f *planFlags) readNumbers(cmd *cobra.Command) error {
 	for _, s := range tomlfile.Settings("", f) {
 		flag := cmd.Flags().Lookup(strings.TrimPrefix(s.Key, "--"))
-		if text := flag.Value.String(); text != "" || flag.Changed {
-			if err := s.Assign(text); err != nil {
-				return err
-			}
+		if flag.Value.String() == "" && !flag.Changed {
+			continue
+		}
+		if err := s.Assign(flag.Value.String()); err != nil {
+			return err
 		}
 	}
 	if f.Effort == 0 {
 		return errors.New("--effort must be above 0")
 	}
+	return nil
+}
+
+// refuseIdle refuses a flag that would have no effect.
+func (f *planFlags) refuseIdle(cmd *cobra.Command) error {
 	for _, rule := range []struct {
 		applies       bool
 		flags, reason string
@@ -113,6 +122,7 @@ func (f *planFlags) check(cmd *cobra.Command) error {
 		{!f.size, "headroom", "needs --size"},
 		{f.size || f.forBroker(), "surge", "has no effect with --size or --format rabbitmq"},
 		{f.slidesModel(), "surge seed", "has no effect on the slides' model, which is not simulated; leave out --policy"},
+		{f.out.format.value == "csv", "surge", "has no effect with --format csv, which lists no surges; use --format json"},
 	} {
 		for name := range strings.FieldsSeq(rule.flags) {
 			if rule.applies && cmd.Flags().Changed(name) {
@@ -151,50 +161,6 @@ func warnUnconfirmed(cmd *cobra.Command, s *plan.System) {
 	for _, sentence := range s.Unconfirmed {
 		fmt.Fprintln(cmd.ErrOrStderr(), "peerscope: unconfirmed:", table.Printable(sentence))
 	}
-}
-
-func (f *planFlags) importTraces(cmd *cobra.Command, paths []string) error {
-	given := traces.Given{Sampling: f.Sampling, Instances: map[string]int{}}
-	for _, pair := range f.instances {
-		at := strings.LastIndexByte(pair, '=')
-		var count int
-		if at < 1 || tomlfile.Field("", &count).Assign(pair[at+1:]) != nil || count < 1 || count > alloc.MaxInstances {
-			return fmt.Errorf("--instances needs NAME=N with N from 1 to %d, not %.64q", alloc.MaxInstances, pair)
-		}
-		given.Instances[pair[:at]] = count
-	}
-	var m *traces.Measurement
-	err := untilInterrupted(cmd.Context(), func() error {
-		spans, err := traces.Load(cmd.Context(), paths)
-		if err == nil {
-			m, err = traces.Measure(spans, given)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	text := m.Text()
-	if err := loadsAsPlan(text); err != nil {
-		return fmt.Errorf("the traces describe more than a plan file can hold: %w", err)
-	}
-	for _, note := range m.Notes {
-		fmt.Fprintln(cmd.ErrOrStderr(), "peerscope:", note)
-	}
-	warnUnconfirmed(cmd, &m.System)
-	_, err = fmt.Fprint(cmd.OutOrStdout(), text)
-	return failed(err)
-}
-
-func loadsAsPlan(text string) error {
-	if len(text) > presets.MaxFileBytes {
-		return fmt.Errorf("it would be larger than %d MB", presets.MaxFileBytes>>20)
-	}
-	file, err := tomlfile.Parse("plan", []byte(text))
-	if err == nil {
-		_, err = plan.Read(file, false)
-	}
-	return err
 }
 
 // untilInterrupted returns at once on Ctrl-C, and leaves the work to end with the process.

@@ -32,7 +32,7 @@ func FuzzPlan(f *testing.F) {
 			return
 		}
 		a := &advice{given: system, Options: plan.Options{Policies: plan.Policies, Surge: 2, Effort: 0.01}}
-		if err := errors.Join(a.work(t.Context()), a.writeText(io.Discard), table.WriteJSON(io.Discard, a.json())); err != nil {
+		if err := errors.Join(a.compute(t.Context(), true), a.writeText(io.Discard), table.WriteJSON(io.Discard, a.json())); err != nil {
 			t.Fatal(err)
 		}
 		problem, err := system.Problem()

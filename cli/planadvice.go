@@ -31,11 +31,11 @@ func (f *planFlags) advise(system *plan.System) error {
 	}
 	if f.size {
 		a.headroom = f.Headroom
-	} else if !f.forBroker() {
+	} else if f.reportsInFull() {
 		a.Surge = f.Surge
 	}
 	ctx := f.out.cmd.Context()
-	if err := untilInterrupted(ctx, func() error { return a.work(ctx) }); err != nil {
+	if err := untilInterrupted(ctx, func() error { return a.compute(ctx, f.reportsInFull()) }); err != nil {
 		return err
 	}
 	warnUnconfirmed(f.out.cmd, system)
@@ -62,7 +62,7 @@ func (f *planFlags) printAdvice(a *advice) error {
 	return failed(table.WriteJSON(f.out.cmd.OutOrStdout(), definitions))
 }
 
-func (a *advice) work(ctx context.Context) (err error) {
+func (a *advice) compute(ctx context.Context, withRemedy bool) (err error) {
 	if a.sized {
 		a.outcomes, a.bare, err = plan.Size(ctx, a.given.Scaled(1+a.headroom), a.Options, false)
 		if err == nil {
@@ -75,7 +75,7 @@ func (a *advice) work(ctx context.Context) (err error) {
 		return err
 	}
 	a.chosen = plan.Recommend(a.outcomes)
-	if a.chosen.MeetsAll() {
+	if a.chosen.MeetsAll() || !withRemedy {
 		return nil
 	}
 	only := a.Options

@@ -75,14 +75,14 @@ func (a *advice) sayRemedy(page *planPage) {
 	tooSlow := chainsWhere(a.chosen, a.bare, func(r plan.Response) bool { return !r.Met })
 	for i, c := range a.given.Chains {
 		if !a.bare[i].Met && len(tooSlow) <= most {
-			page.say("Chain %s has a %s of %s with no queueing, and its bound is %s. No number of instances helps: raise the bound or speed up a step.",
-				c.Name, boundedName(c), planTime(a.bare[i].Bounded.Value), planTime(c.Bound))
+			page.say("Chain %s has a %s of %s with no queueing, and its bound is %s. %s",
+				c.Name, boundedName(c), planTime(a.bare[i].Bounded.Value), planTime(c.Bound), tooSlowAdvice)
 		}
 	}
 	if len(tooSlow) > most {
 		page.say("Chains %s miss their bounds with no queueing. No number of instances helps.", table.InWords(tooSlow))
 	}
-	if a.remedy == nil {
+	if a.remedy == nil || plan.CountMet(a.remedy.Responses) < plan.CountMet(a.bare) {
 		return
 	}
 	var additions []string
@@ -91,15 +91,11 @@ func (a *advice) sayRemedy(page *planPage) {
 			additions = append(additions, fmt.Sprintf("%d more of %s", extra, s.Name))
 		}
 	}
-	switch growth := a.chosen.Growth; {
-	case additions == nil || plan.CountMet(a.remedy.Responses) < plan.CountMet(a.bare):
-	case len(tooSlow) > 0:
-		page.say("The rest would work with %s.", table.InWords(additions))
-	case growth > 0.01 && growth < 1:
-		page.say("It would work with %s, or with about %.0f%% less traffic.", table.InWords(additions), math.Ceil(100*(1-growth)))
-	default:
-		page.say("It would work with %s.", table.InWords(additions))
+	less := ""
+	if growth := a.chosen.Growth; growth > 0.01 && growth < 1 {
+		less = fmt.Sprintf("about %.0f%%", math.Ceil(100*(1-growth)))
 	}
+	page.sayRemedy(additions, len(tooSlow) > 0, less)
 }
 
 func metOf(responses []plan.Response) planFigure {
@@ -133,7 +129,9 @@ func (a *advice) policyTable() *table.Table {
 }
 
 func (a *advice) sizeTable() *table.Table {
-	t, total, met := table.New("service", "now", "busy"), []any{"in all", a.given.Instances(), planFigure("")}, []any{"bounds met", planFigure(""), planFigure("")}
+	t := table.New("service", "now", "busy")
+	total := []any{"in all", a.given.Instances(), planFigure("")}
+	met := []any{"bounds met", planFigure(""), planFigure("")}
 	for i, load := range a.chosen.Loads() {
 		t.Add(a.given.Services[i].Name, a.given.Services[i].Instances, load)
 	}
@@ -253,14 +251,16 @@ func (a *advice) showSurges(page *planPage) {
 }
 
 func (a *advice) sayMethod(page *planPage) {
-	text, shown := "Instances compete for the calls in their queue. Times are simulated, with 95% intervals.", page.String()
-	if strings.Contains(shown, " ~") {
+	text := "Instances compete for the calls in their queue. Times are simulated, with 95% intervals."
+	byFormulas := strings.Contains(page.String(), " ~")
+	if byFormulas {
 		text += " Those with ~ come from formulas alone."
 	}
-	if slices.ContainsFunc(a.chosen.Responses, func(r plan.Response) bool { return r.Close }) {
+	tooClose := slices.ContainsFunc(a.chosen.Responses, func(r plan.Response) bool { return r.Close })
+	if tooClose {
 		text += " A ? is too close to call."
 	}
-	if !strings.HasSuffix(text, "intervals.") {
+	if byFormulas || tooClose {
 		text += " A higher --effort simulates more."
 	}
 	page.say("%s", text)

@@ -19,6 +19,21 @@ func (p *planPage) say(format string, args ...any) {
 	fmt.Fprintf(p, "%s\n\n", ansi.Wordwrap(table.Printable(fmt.Sprintf(format, args...)), 79, ""))
 }
 
+// sayRemedy words the instances to add, and the share of traffic to shed instead if that is not empty.
+func (p *planPage) sayRemedy(additions []string, someTooSlow bool, less string) {
+	switch {
+	case len(additions) == 0:
+	case someTooSlow:
+		p.say("The rest would work with %s.", table.InWords(additions))
+	case less != "":
+		p.say("It would work with %s, or with %s less traffic.", table.InWords(additions), less)
+	default:
+		p.say("It would work with %s.", table.InWords(additions))
+	}
+}
+
+const tooSlowAdvice = "No number of instances helps: raise the bound or speed up a step."
+
 func (p *planPage) show(t *table.Table) {
 	_ = t.WriteText(p) // a buffer takes everything
 	p.WriteByte('\n')

@@ -13,14 +13,14 @@ import (
 func (p *slidesPlan) writeText(w io.Writer) error {
 	var page planPage
 	if p.Allocation != nil {
-		p.describe(&page)
+		p.showAllocation(&page)
 	} else {
-		p.explain(&page)
+		p.showCauses(&page)
 	}
 	return page.write(w)
 }
 
-func (p *slidesPlan) describe(page *planPage) {
+func (p *slidesPlan) showAllocation(page *planPage) {
 	objective := p.Solution.Objective
 	if p.Status == alloc.Optimal {
 		page.say("Status: optimal. Every chain meets its bound, and no plan is better.")
@@ -49,7 +49,7 @@ func (p *slidesPlan) describe(page *planPage) {
 		objective, p.Relaxed, max(0, p.Relaxed-objective))
 }
 
-func (p *slidesPlan) explain(page *planPage) {
+func (p *slidesPlan) showCauses(page *planPage) {
 	if p.Status == alloc.Infeasible {
 		page.say("Status: infeasible. No division of these instances meets every bound.")
 	} else {
@@ -64,15 +64,11 @@ func (p *slidesPlan) explain(page *planPage) {
 			additions = append(additions, fmt.Sprintf("%d more of %s", extra, p.Services[s].Name))
 		}
 	}
-	switch {
-	case len(additions) == 0:
-	case len(p.diagnosis.TooSlow) > 0:
-		page.say("The rest would work with %s.", table.InWords(additions))
-	case p.growth > -1:
-		page.say("It would work with %s, or with %.1f%% less traffic.", table.InWords(additions), math.Ceil(-1000*p.growth)/10)
-	default:
-		page.say("It would work with %s.", table.InWords(additions))
+	less := ""
+	if p.growth > -1 {
+		less = fmt.Sprintf("%.1f%%", math.Ceil(-1000*p.growth)/10)
 	}
+	page.sayRemedy(additions, len(p.diagnosis.TooSlow) > 0, less)
 	page.show(p.serviceText())
 }
 
@@ -96,8 +92,8 @@ func (p *slidesPlan) causes() []string {
 	causes := []string{}
 	for _, i := range p.diagnosis.TooSlow {
 		c := p.Chains[i]
-		causes = append(causes, fmt.Sprintf("Chain %s takes %s with no queueing, and its bound is %s. "+
-			"No number of instances helps: raise the bound or speed up a step.", c.Name, planTime(c.BareTime()), planTime(c.Bound)))
+		causes = append(causes, fmt.Sprintf("Chain %s takes %s with no queueing, and its bound is %s. %s",
+			c.Name, planTime(c.BareTime()), planTime(c.Bound), tooSlowAdvice))
 	}
 	loads, least, users := p.Loads(), p.LeastInstances(), make([][]string, len(p.Services))
 	for _, c := range p.Chains {

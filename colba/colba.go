@@ -29,10 +29,10 @@ type System struct {
 	// given has its rates at a load of 1, which fills the busiest service of the
 	// first population. Deaths therefore take capacity but no traffic away.
 	given       *plan.System
-	sizes       []int   // by service: its live instances
-	serviceOf   []uint8 // by peer's slot
-	surges      []float64
-	meters      []rateMeter
+	sizes       []int         // by service: its live instances
+	serviceOf   []uint8       // by peer's slot
+	surges      []float64     // by chain: the factor on its traffic
+	meters      []rateMeter   // by chain
 	deployments []*deployment // the chosen policy first
 }
 
@@ -52,7 +52,7 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 	for _, p := range w.Live() {
 		sys.Join(p)
 	}
-	sys.given = given.Scaled(1 / sys.sized().Utilization())
+	sys.given = given.Scaled(1 / sys.current().Utilization())
 	for c := range sys.meters {
 		sys.meters[c].rate = sys.rate(c) // the operator's first estimate is right
 	}
@@ -63,13 +63,13 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 	return sys, nil
 }
 
-// sized returns a copy of the given system with the instances that there are now.
-func (s *System) sized() *plan.System {
-	sized := s.given.Scaled(1)
+// current returns a copy of the given system with the instances that there are now.
+func (s *System) current() *plan.System {
+	current := s.given.Clone()
 	for i, size := range s.sizes {
-		sized.Services[i].Instances = size
+		current.Services[i].Instances = size
 	}
-	return sized
+	return current
 }
 
 // rate is a chain's true arrival rate now, which the controller never sees.
@@ -122,14 +122,15 @@ func (s *System) Join(p world.Peer) {
 // furthest below its share of the peers.
 func (s *System) pickService(p world.Peer) int {
 	if !s.settings.hasPlan() {
-		if kind := s.w.Type(p); kind < len(s.sizes) {
-			return kind
+		if s.w.Type(p) >= len(s.sizes) {
+			return noService
 		}
-		return noService
+		return s.w.Type(p)
 	}
 	best, greatest := noService, 0.0
 	for i, service := range s.given.Services {
-		if claim := float64(service.Instances) / (float64(s.sizes[i]) + 0.5); claim > greatest {
+		claim := float64(service.Instances) / (float64(s.sizes[i]) + 0.5) // Sainte-Laguë's rule
+		if claim > greatest {
 			best, greatest = i, claim
 		}
 	}
@@ -145,50 +146,5 @@ func (s *System) Leave(p world.Peer, _ bool) {
 	s.sizes[service]--
 	for _, d := range s.deployments {
 		d.pools[service].closed++
-	}
-}
-
-// Check implements world.Checker.
-func (s *System) Check() {
-	for _, d := range s.deployments {
-		d.checkRequests()
-		d.checkBindings()
-	}
-}
-
-func (d *deployment) checkRequests() {
-	arrived, travelling := 0, d.sim.UnderWay()
-	for _, e := range d.sim.Entrances {
-		arrived += e.Arrived
-	}
-	var all Tally
-	for _, m := range d.measures {
-		all.add(m.total)
-	}
-	if arrived != all.Finished+all.Dropped+travelling {
-		d.sys.w.Violate("colba", "%s policy: %d requests arrived, but %d finished, %d were dropped and %d are under way",
-			d.policy, arrived, all.Finished, all.Dropped, travelling)
-	}
-}
-
-func (d *deployment) checkBindings() {
-	w := d.sys.w
-	for kind := range d.pools {
-		p := &d.pools[kind]
-		name, peers := d.sys.given.Services[kind].Name, d.sys.sizes[kind]
-		if !d.sys.settings.hasPlan() {
-			peers = len(w.Members(kind))
-		}
-		if len(p.instances) != peers {
-			w.Violate("colba", "service %q has %d instances for %d peers", name, len(p.instances), peers)
-		}
-		if !slices.Equal(p.bound, p.wanted) {
-			w.Violate("colba", "service %q has the bindings %v, not the planned %v", name, p.bound, p.wanted)
-		}
-	}
-	for c, terms := range d.terms {
-		if terms.promise > 0 && terms.promise >= terms.bound {
-			w.Violate("colba", "the plan gives chain %q a response of %.3g against a bound of %.3g", d.sys.given.Chains[c].Name, terms.promise, terms.bound)
-		}
 	}
 }

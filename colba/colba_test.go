@@ -312,9 +312,10 @@ func TestCostIsNearTheMemoryUsed(t *testing.T) {
 	}
 }
 
-func TestBandwidthGetsANote(t *testing.T) {
-	s := alone(t, "network.bandwidth=1000", "network.duplicates=0.1")
-	if notes := fmt.Sprint(s.Notes()); !strings.Contains(notes, "network.bandwidth") || !strings.Contains(notes, "network.duplicates") {
-		t.Error(notes)
+func TestLimitsThatCallsDoNotMeetGetANote(t *testing.T) {
+	for _, key := range []string{"network.bandwidth", "network.message_limit", "network.duplicates"} {
+		if notes := fmt.Sprint(alone(t, key+"=1").Notes()); !strings.Contains(notes, key) {
+			t.Errorf("%s: %s", key, notes)
+		}
 	}
 }

@@ -21,7 +21,7 @@ func (s *Settings) Cost(c *world.Config) (cost scenario.Cost) {
 }
 
 func (s *Settings) policyCost(policy string, loaded *plan.System, c *world.Config) scenario.Cost {
-	const instanceBytes, requestBytes, outcomeBytes, stepNanoseconds = 120, 200, 24, 500
+	const instanceBytes, requestBytes, outcomeBytes, stepNanoseconds = 120, 150, 24, 400
 	const mostAdmitted = 0.8 // a policy that divides the instances turns away about all above this load
 	load, admitted := c.Load, 1.0
 	if divides(policy) && load > mostAdmitted {
@@ -41,7 +41,7 @@ func (s *Settings) policyCost(policy string, loaded *plan.System, c *world.Confi
 	return cost
 }
 
-// stretch is about how many times its work a call stays, averaged with those that are dropped.
+// stretch is about a call's time at an instance over its service time. A dropped call counts as 0.
 func (s *Settings) stretch(load float64) float64 {
 	full := float64(s.QueueLimit + 1)
 	switch {

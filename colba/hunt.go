@@ -1,13 +1,6 @@
 package colba
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"slices"
-
-	"peerscope/colba/alloc"
-	"peerscope/colba/plan"
 	"peerscope/hunt"
 	"peerscope/world"
 )
@@ -43,42 +36,4 @@ func (s *Settings) Draw(d *hunt.Draw) {
 // Claim implements hunt.Claimer. Recovery is judged over the window, which must first have passed.
 func (s *Settings) Claim(c *world.Config) hunt.Claim {
 	return hunt.Claim{Safe: hunt.AllFaults, Recovers: hunt.AllFaults, Settle: min(s.Window, 100) + int(4*c.RoundTrip("colba"))}
-}
-
-// Recovered implements world.Recoverer: each chain that is let in, and whose services
-// all have live instances, has one bound at every step. Unless it is overloaded, it gets requests through.
-func (s *System) Recovered() error {
-	problem, _ := plan.Flatten(s.sized())
-	for _, d := range s.deployments {
-		for c, chain := range problem.Chains {
-			if d.terms[c].Admitted == 0 || slices.ContainsFunc(chain.Steps, func(step alloc.Step) bool { return s.sizes[step.Service] == 0 }) {
-				continue
-			}
-			if err := d.serves(c, chain.Steps); err != nil {
-				return fmt.Errorf("under the %s policy, chain %q %w", d.policy, s.given.Chains[c].Name, err)
-			}
-		}
-	}
-	return nil
-}
-
-func (d *deployment) serves(chain int, steps []alloc.Step) error {
-	for _, step := range steps {
-		p := &d.pools[step.Service]
-		if p.wanted[p.topic(chain)] == 0 && d.sys.settings.Rounding == "floor" {
-			return nil // the slides' rounding, kept as it is, makes none of a share below one instance
-		}
-		works := func(in instance) bool {
-			return int(in.topic) == p.topic(chain) && in.warming == 0 && d.sys.w.Alive(in.peer)
-		}
-		if !slices.ContainsFunc(p.instances, works) {
-			return fmt.Errorf("has no instance of service %q", d.sys.given.Services[step.Service].Name)
-		}
-	}
-	m, terms := &d.measures[chain], d.terms[chain]
-	keepsUp := terms.Admitted == 1 && !math.IsInf(terms.Predicted, 1)
-	if keepsUp && m.dropped >= 1 && m.finished < m.dropped/100 {
-		return errors.New("loses all its requests")
-	}
-	return nil
 }

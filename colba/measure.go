@@ -25,8 +25,8 @@ func (t Tally) MeanSince(earlier Tally) float64 {
 	return (t.Time - earlier.Time) / float64(t.Finished-earlier.Finished)
 }
 
-// measure follows one chain. Its recent sums fade over the window.
-type measure struct {
+// chainStats follows one chain. Its recent sums fade over the window.
+type chainStats struct {
 	cycle, total            Tally
 	finished, dropped, time float64
 	recent                  *histogram // only for a bound on a percentile
@@ -55,10 +55,10 @@ func (h *histogram) above(weight float64) float64 {
 // meet its bound. Without a limit, dropping work would improve the figure.
 const tolerableDrops = 0.01
 
-func (m *measure) active() bool { return m.finished+m.dropped >= 0.5 }
+func (m *chainStats) active() bool { return m.finished+m.dropped >= 0.5 }
 
 // response is the recent mean, or percentile if the chain's bound is on one.
-func (m *measure) response(c *plan.Chain) float64 {
+func (m *chainStats) response(c *plan.Chain) float64 {
 	switch {
 	case m.finished < 0.5:
 		return world.Missing
@@ -68,14 +68,14 @@ func (m *measure) response(c *plan.Chain) float64 {
 	return m.time / m.finished
 }
 
-func (m *measure) dropShare() float64 {
+func (m *chainStats) dropShare() float64 {
 	if !m.active() {
 		return world.Missing
 	}
 	return m.dropped / (m.finished + m.dropped)
 }
 
-func (m *measure) meets(c *plan.Chain) bool {
+func (m *chainStats) meets(c *plan.Chain) bool {
 	return m.response(c) < c.Bound && m.dropShare() <= tolerableDrops
 }
 
@@ -101,8 +101,8 @@ func (d *deployment) addMetrics() {
 	d.met = w.Mean(prefix+"slo_met", under+"Share of chains whose recent mean response, or percentile, is below their bound, with at most 1% of requests dropped.")
 	d.response = w.Mean(prefix+"response_mean", under+"Mean cycles that a finished request took through its chain.")
 	d.dropped = w.Mean(prefix+"dropped", under+"Share of requests turned away or lost.")
-	d.hops.traffic = w.Traffic(prefix+"msgs", under+"Messages per peer per cycle that carry requests along chains.")
-	d.hops.losses = w.Stream("net " + prefix + "msgs")
+	d.net.traffic = w.Traffic(prefix+"msgs", under+"Messages per peer per cycle that carry requests along chains.")
+	d.net.losses = w.Stream("net " + prefix + "msgs")
 	d.predicted, d.moves, d.steps = &world.Mean{}, &world.Counter{}, &world.Counter{} // a baseline's go unreported
 	if chosen {
 		d.predicted = w.Mean("colba_response_predicted", "Mean response by the queueing model, over the chains that it calls stable.")
@@ -114,20 +114,20 @@ func (d *deployment) addMetrics() {
 // measure closes the cycle's tallies.
 func (d *deployment) measure() {
 	fade := 1 - 1/float64(d.sys.settings.Window)
-	for c := range d.measures {
-		d.measures[c].fade(fade)
+	for c := range d.stats {
+		d.stats[c].fade(fade)
 	}
 	for _, o := range d.sim.Ended {
-		d.measures[o.Chain].add(o)
+		d.stats[o.Chain].add(o)
 	}
 	d.sim.Ended = d.sim.Ended[:0]
-	for c := range d.measures {
-		m, chain := &d.measures[c], &d.sys.given.Chains[c]
+	for c := range d.stats {
+		m, chain := &d.stats[c], &d.sys.given.Chains[c]
 		finished, dropped := float64(m.cycle.Finished), float64(m.cycle.Dropped)
 		m.finished, m.dropped, m.time = m.finished+finished, m.dropped+dropped, m.time+m.cycle.Time
 		d.response.AddRatio(m.cycle.Time, finished)
 		d.dropped.AddRatio(dropped, finished+dropped)
-		if predicted := d.terms[c].mean; !math.IsInf(predicted, 1) {
+		if predicted := d.grants[c].mean; !math.IsInf(predicted, 1) {
 			d.predicted.AddRatio(predicted*finished, finished)
 		}
 		if m.meets(chain) {
@@ -137,18 +137,18 @@ func (d *deployment) measure() {
 		}
 		m.total.add(m.cycle)
 		m.cycle = Tally{}
-		m.history[d.sys.w.Cycle()%HistoryCycles] = Sample{float32(m.response(chain)), float32(d.terms[c].Predicted), float32(chain.Bound)}
+		m.history[d.sys.w.Cycle()%HistoryCycles] = Sample{float32(m.response(chain)), float32(d.grants[c].Predicted), float32(chain.Bound)}
 	}
 }
 
-func (m *measure) fade(by float64) {
+func (m *chainStats) fade(by float64) {
 	m.finished, m.dropped, m.time = by*m.finished, by*m.dropped, by*m.time
 	if m.recent != nil {
 		floats.Scale(by, m.recent[:])
 	}
 }
 
-func (m *measure) add(o sim.Outcome) {
+func (m *chainStats) add(o sim.Outcome) {
 	if o.Dropped {
 		m.cycle.Dropped++
 		return

@@ -92,7 +92,7 @@ func (s *Settings) Validate(c *world.Config) error {
 func (s *Settings) Idle(_ *world.Config, idle scenario.Idle) {
 	policies := s.policies()
 	idle.If(true, "colba's instances are all alike, and no requests arrive at peers", scenario.CapacityKeys...)
-	idle.If(true, "colba's calls meet only delay, loss and partitions", "network.bandwidth", "network.duplicates")
+	idle.If(true, "colba's calls meet only delay, loss and partitions", "network.bandwidth", "network.message_limit", "network.duplicates")
 	idle.If(s.competing(), "instances compete for calls, and take no more than they have slots", "colba.discipline")
 	idle.If(s.ServiceTimes != "pareto", "colba.service_times is not pareto", "colba.pareto_shape")
 	idle.If(!slices.Contains(policies, InstanceOriented), "the instance policy does not run", "colba.hop_overhead")

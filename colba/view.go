@@ -19,7 +19,7 @@ type Sample struct{ Measured, Predicted, Bound float32 }
 func (s *System) History(policy, chain int) []Sample {
 	var samples []Sample
 	for cycle := max(1, s.w.Cycle()-HistoryCycles+1); cycle <= s.w.Cycle(); cycle++ {
-		samples = append(samples, s.deployments[policy].measures[chain].history[cycle%HistoryCycles])
+		samples = append(samples, s.deployments[policy].stats[chain].history[cycle%HistoryCycles])
 	}
 	return samples
 }
@@ -85,15 +85,15 @@ func (d *deployment) state() State {
 	if s.settings.hasPlan() {
 		state.Seconds = s.settings.unit(s.w.Config())
 	}
-	seen := d.admitted(d.seen())
-	for i, load := range seen.Loads() {
-		state.Services = append(state.Services, ServiceState{seen.Services[i].Name, s.sizes[i], d.queued(i), d.pools[i].shared(), load})
+	estimate := d.admitted(d.estimate())
+	for i, load := range estimate.Loads() {
+		state.Services = append(state.Services, ServiceState{estimate.Services[i].Name, s.sizes[i], d.queued(i), d.pools[i].shared(), load})
 	}
-	problem, _ := plan.Flatten(seen)
+	problem, _ := plan.Flatten(estimate)
 	for c, flat := range problem.Chains {
-		m, chain := &d.measures[c], &s.given.Chains[c]
+		m, chain := &d.stats[c], &s.given.Chains[c]
 		view := ChainState{
-			Name: chain.Name, Rate: s.meters[c].rate, Surge: s.surges[c], Bound: chain.Bound, Percentile: chain.Percentile, Terms: d.terms[c].Terms,
+			Name: chain.Name, Rate: s.meters[c].rate, Surge: s.surges[c], Bound: chain.Bound, Percentile: chain.Percentile, Terms: d.grants[c].Terms,
 			Last: d.sim.Entrances[c].Bucket.InDebt(), Measured: m.response(chain), Dropped: m.dropShare(), Met: m.meets(chain), Total: m.total,
 		}
 		for _, step := range flat.Steps {
@@ -102,7 +102,7 @@ func (d *deployment) state() State {
 				load = state.Services[step.Service].Load
 			}
 			count := p.bound[p.topic(c)]
-			view.Steps = append(view.Steps, StepState{step, count, d.rank(c, step.Service), p.changes[c].since(s.w.Cycle()), load / float64(count)})
+			view.Steps = append(view.Steps, StepState{step, count, d.rank(c, step.Service), p.changes[c].recent(s.w.Cycle()), load / float64(count)})
 		}
 		state.Chains = append(state.Chains, view)
 	}
@@ -142,16 +142,4 @@ func (c ChainState) Find(service int) (StepState, bool) {
 		return c.Steps[i], true
 	}
 	return StepState{}, false
-}
-
-// ChangeCycles is how long a change of allocation stays in StepState.
-const ChangeCycles = 25
-
-type change struct{ by, at int }
-
-func (c change) since(cycle int) int {
-	if cycle-c.at >= ChangeCycles {
-		return 0
-	}
-	return c.by
 }

@@ -70,13 +70,14 @@ func (s *search) explore(depth int) bool {
 		if !s.narrow(b) {
 			return true
 		}
-		s.balance(b)
+		s.solveHull(b)
 		split := s.splitCell(b)
 		if split < 0 {
 			s.offer(b.low)
 			return true
 		}
-		if s.offerRounded(b); !s.mayImprove(b) {
+		s.offerRounded(b)
+		if !s.mayImprove(b) {
 			return true
 		}
 		if s.work <= 0 {
@@ -113,17 +114,17 @@ func (s *search) offer(counts []float64) {
 
 // offerRounded offers the whole counts nearest to the box's point, if they fit.
 func (s *search) offerRounded(b box) {
-	for service, members := range s.members {
+	for service, cells := range s.cellsOf {
 		used := 0.0
-		for _, i := range members {
-			s.pattern[i] = math.Floor(b.at[i] + 0.5)
-			used += s.pattern[i]
+		for _, i := range cells {
+			s.bought[i] = math.Floor(b.at[i] + 0.5)
+			used += s.bought[i]
 		}
 		if used != s.size[service] {
 			return
 		}
 	}
-	s.offer(s.pattern)
+	s.offer(s.bought)
 }
 
 // splitCell picks the cell whose rounding costs most, or -1 if all are fixed.
@@ -147,7 +148,7 @@ func (s *search) splitCell(b box) int {
 func (s *search) narrow(b box) bool {
 	for round, raised := 0, true; raised; round++ {
 		s.work -= 2 * len(s.cells)
-		for service := range s.members {
+		for service := range s.cellsOf {
 			if !s.narrowService(b, service) {
 				return false
 			}
@@ -178,14 +179,14 @@ func (s *search) narrow(b box) bool {
 
 func (s *search) narrowService(b box, service int) bool {
 	spare, over := s.size[service], -s.size[service]
-	for _, i := range s.members[service] {
+	for _, i := range s.cellsOf[service] {
 		spare -= b.low[i]
 		over += b.high[i]
 	}
 	if spare < 0 || over < 0 {
 		return false
 	}
-	for _, i := range s.members[service] {
+	for _, i := range s.cellsOf[service] {
 		low, high := b.low[i], b.high[i]
 		if high > low+spare {
 			b.high[i] = low + spare

@@ -62,7 +62,7 @@ func (m *model) waive(chain int) {
 }
 
 func (m *model) used(service int, counts []float64) (sum float64) {
-	for _, i := range m.members[service] {
+	for _, i := range m.cellsOf[service] {
 		sum += counts[i]
 	}
 	return sum
@@ -85,7 +85,7 @@ func (m *model) conflicts(work int) (found [][]int) {
 			break
 		}
 		// The chains that fared worst are the likeliest culprits.
-		slacks := sub.slacks(sub.stabilise(result.counts))
+		slacks := sub.slacks(sub.raiseToLeast(result.counts))
 		slices.SortStableFunc(result.conflict, func(a, b int) int { return cmp.Compare(slacks[a], slacks[b]) })
 		group := make([]int, len(result.conflict))
 		for n, c := range result.conflict {
@@ -115,8 +115,8 @@ func shrink(group []int, refuted func([]int) bool) []int {
 	return group
 }
 
-// stabilise raises counts to their least, in place.
-func (m *model) stabilise(counts []float64) []float64 {
+// raiseToLeast raises counts to their least, in place.
+func (m *model) raiseToLeast(counts []float64) []float64 {
 	for i, c := range m.cells {
 		counts[i] = max(counts[i], c.least)
 	}
@@ -132,7 +132,7 @@ func (m *model) remedy(work int) []float64 {
 	}
 	floor := slices.Clone(m.size)
 	var counts []float64
-	spend(&work, work/2, func(share *int) { counts = m.stabilise(m.solve(share, true).counts) })
+	spend(&work, work/2, func(share *int) { counts = m.raiseToLeast(m.solve(share, true).counts) })
 	for c := range m.budget {
 		m.topUp(c, counts)
 	}
@@ -151,7 +151,8 @@ func (m *model) remedy(work int) []float64 {
 	for s := range m.size {
 		enough, tooFew := m.size[s], floor[s]-1
 		for try := enough - 1; try > tooFew && work > 0; try = math.Floor((enough + tooFew) / 2) {
-			if m.size[s] = try; fits() {
+			m.size[s] = try
+			if fits() {
 				enough = try
 			} else {
 				tooFew = try
@@ -194,7 +195,7 @@ const safeSlack = 2 * minSlack
 // spare, and returns the instances still in use.
 func (m *model) release(service int, counts []float64) float64 {
 	used := m.used(service, counts)
-	for _, i := range m.members[service] {
+	for _, i := range m.cellsOf[service] {
 		c := &m.cells[i]
 		need := c.load + c.weight/(m.slack(c.chain, counts)+c.delay(counts[i])-safeSlack)
 		freed := clamp(counts[i]-max(c.least, math.Floor(need+roundingMargin)+1), 0, max(0, used-m.size[service]))

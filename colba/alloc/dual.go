@@ -11,10 +11,10 @@ import "math"
 // enumeration of a chain's counts finds how much of it the chain must bear.
 type dual struct {
 	favourite []float64 // by cell: the count with the least θ·delay + price·count
-	pattern   []float64 // by cell: the count in its chain's best purchase
-	trial     []float64
+	bought    []float64 // by cell: the count in its chain's best purchase
+	trial     []float64 // by cell: the count being enumerated
 	regret    []float64 // by chain: its best purchase's distance below the linear bound
-	unsold    []float64 // by service
+	unsold    []float64 // by service: the instances that nobody buys, which may be negative
 	seeking   bool      // no solution was known when the bound was begun
 	visits    int       // left for the current chain's enumeration
 }
@@ -30,7 +30,7 @@ const (
 func newDual(m *model) dual {
 	cells := len(m.cells)
 	return dual{
-		favourite: make([]float64, cells), pattern: make([]float64, cells), trial: make([]float64, cells),
+		favourite: make([]float64, cells), bought: make([]float64, cells), trial: make([]float64, cells),
 		regret: make([]float64, len(m.budget)), unsold: make([]float64, len(m.size)),
 	}
 }
@@ -56,7 +56,8 @@ func (s *search) mayImprove(b box) bool {
 	if !s.branched {
 		steps, patience = rootPriceSteps, rootPatience
 	}
-	for lowest, setbacks := math.Inf(1), 0; surplus > toBeat; steps-- {
+	lowest, setbacks := math.Inf(1), 0
+	for ; surplus > toBeat; steps-- {
 		gap := surplus - s.purchase(b) - toBeat
 		if gap <= 0 {
 			break
@@ -70,13 +71,28 @@ func (s *search) mayImprove(b box) bool {
 		} else {
 			setbacks++
 		}
+		if steps == 0 || s.work <= 0 {
+			return s.staysOpen(b, lowest)
+		}
 		before := s.value
-		if steps == 0 || s.work <= 0 || !s.adjustPrices(math.Ldexp(gap+overshoot, -setbacks/patience)) || s.value > before {
-			return s.seeking || (lowest > s.value-before && (s.branched || !s.certify(b)))
+		moved := s.adjustPrices(math.Ldexp(gap+overshoot, -setbacks/patience))
+		if !moved || s.value > before {
+			return s.staysOpen(b, lowest-(s.value-before))
 		}
 		surplus = s.surplus(b)
 	}
 	return false
+}
+
+// staysOpen judges a box that the steps have left with a gap. The root gets one more try at a proof.
+func (s *search) staysOpen(b box, gap float64) bool {
+	switch {
+	case s.seeking:
+		return true
+	case gap <= 0:
+		return false
+	}
+	return s.branched || !s.certify(b)
 }
 
 // logOffset is what a bound on urgency × slack exceeds one on the objective by.
@@ -103,26 +119,26 @@ func (s *search) certify(b box) bool {
 		}
 		s.ceiling = min(s.ceiling, s.value+tolerance+gap)
 		for c := range s.budget {
-			s.dissuade(c)
+			s.priceOutPurchase(c)
 		}
 	}
 	return false
 }
 
-// dissuade changes the prices so that a chain no longer prefers its purchase to
+// priceOutPurchase changes the prices so that a chain no longer prefers its purchase to
 // its part of the best solution.
-func (s *search) dissuade(chain int) {
+func (s *search) priceOutPurchase(chain int) {
 	const overreach = 1.5 // converges sooner than stopping at indifference
 	s.work -= 4 * (s.first[chain+1] - s.first[chain])
-	preference, norm := logSlack(s.slack(chain, s.pattern))-logSlack(s.slack(chain, s.best)), 0.0
+	preference, norm := logSlack(s.slack(chain, s.bought))-logSlack(s.slack(chain, s.best)), 0.0
 	for i := s.first[chain]; i < s.first[chain+1]; i++ {
-		cost := s.price[s.cells[i].service] * (s.pattern[i] - s.best[i])
+		cost := s.price[s.cells[i].service] * (s.bought[i] - s.best[i])
 		preference -= cost
 		norm += cost * cost
 	}
 	for i := s.first[chain]; i < s.first[chain+1] && preference > 0 && norm > 0; i++ {
 		service := s.cells[i].service
-		cost := s.price[service] * (s.pattern[i] - s.best[i])
+		cost := s.price[service] * (s.bought[i] - s.best[i])
 		s.price[service] *= clamp(1+overreach*preference*cost/norm, 0.5, 2)
 	}
 }
@@ -135,7 +151,8 @@ func (s *search) surplus(b box) (sum float64) {
 	for c, urgency := range s.urgency {
 		for i := s.first[c]; i < s.first[c+1]; i++ {
 			cell, count := &s.cells[i], b.high[i]
-			if price := s.price[cell.service]; price > 0 && b.low[i] < count {
+			price := s.price[cell.service]
+			if price > 0 && b.low[i] < count {
 				count = clamp(cell.demand(price/urgency), b.low[i], count)
 			}
 			s.favourite[i] = count
@@ -152,7 +169,7 @@ func (s *search) surplus(b box) (sum float64) {
 // purchase finds each chain's best whole counts at the prices, and returns the
 // sum of their regrets.
 func (s *search) purchase(b box) (sum float64) {
-	copy(s.pattern, s.favourite)
+	copy(s.bought, s.favourite)
 	copy(s.trial, s.favourite)
 	for c := range s.budget {
 		s.regret[c], s.visits = math.Inf(1), purchaseVisits
@@ -171,14 +188,15 @@ func (s *search) purchase(b box) (sum float64) {
 func (s *search) enumerate(b box, chain, next int, slack, cost float64) {
 	first, end, urgency := s.first[chain], s.first[chain+1], s.urgency[chain]
 	s.visits--
-	if y := urgency * slack; slack > minSlack {
+	if slack > minSlack {
+		y := urgency * slack
 		regret := cost + y
 		if !s.seeking {
 			regret -= 1 + math.Log(y)
 		}
 		if regret < s.regret[chain] {
 			s.regret[chain] = regret
-			copy(s.pattern[first:end], s.trial[first:end])
+			copy(s.bought[first:end], s.trial[first:end])
 		}
 	}
 	for i := next; i < end; i++ {
@@ -221,11 +239,11 @@ func (s *search) exclude(b box, gap float64) {
 	}
 }
 
-// adjustPrices takes a subgradient step meant to lower the bound by drop. If the
-// purchases fit the services exactly, it offers them and returns false.
+// adjustPrices takes a subgradient step meant to lower the bound by drop. It offers
+// the purchases if they fit the services, and returns false if no price can move.
 func (s *search) adjustPrices(drop float64) bool {
 	copy(s.unsold, s.size)
-	for i, count := range s.pattern {
+	for i, count := range s.bought {
 		s.unsold[s.cells[i].service] -= count
 	}
 	// Steps are relative, since prices differ by orders of magnitude.
@@ -235,7 +253,7 @@ func (s *search) adjustPrices(drop float64) bool {
 		fits = fits && unsold >= 0
 	}
 	if fits {
-		s.offer(s.pattern)
+		s.offer(s.bought)
 	}
 	if norm == 0 {
 		return false

@@ -29,11 +29,11 @@ func newHull(m *model) hull {
 	}
 }
 
-// balance moves the box's point towards the hull's optimum, one service at a
+// solveHull moves the box's point towards the hull's optimum, one service at a
 // time. Chains over their bounds get credit, which is called in bit by bit: if
 // it cannot be repaid, their urgencies grow into a proof of infeasibility.
-func (s *search) balance(b box) {
-	s.enter(b)
+func (s *search) solveHull(b box) {
+	s.movePointInto(b)
 	sweeps := hullSweeps
 	if !s.branched {
 		sweeps = hullRootSweeps
@@ -45,10 +45,10 @@ func (s *search) balance(b box) {
 				repaid := min(credit, s.slackAt[c]/2)
 				s.credit[c] -= repaid
 				s.addSlack(c, -repaid)
-				gained++
+				gained++ // so that the sweeps go on while there is debt
 			}
 		}
-		for service := range s.members {
+		for service := range s.cellsOf {
 			gained += s.trade(b, service)
 		}
 		if gained < tolerance/10 || (gained < 1e-5 && s.branched) || s.work <= 0 {
@@ -57,17 +57,17 @@ func (s *search) balance(b box) {
 	}
 }
 
-// enter moves the point into the box and computes the state there.
-func (s *search) enter(b box) {
+// movePointInto moves the point into the box and computes the state there.
+func (s *search) movePointInto(b box) {
 	s.work -= 2 * len(s.cells)
 	copy(s.slackAt, s.budget)
-	for service, members := range s.members {
+	for service, cells := range s.cellsOf {
 		missing := s.size[service]
-		for _, i := range members {
+		for _, i := range cells {
 			b.at[i] = clamp(b.at[i], b.low[i], b.high[i])
 			missing -= b.at[i]
 		}
-		for _, i := range members {
+		for _, i := range cells {
 			if math.Abs(missing) > wholeMargin {
 				moved := clamp(b.at[i]+missing, b.low[i], b.high[i])
 				missing -= moved - b.at[i]
@@ -106,11 +106,11 @@ func (s *search) setSlopes(b box, i int) {
 // them least to the one that values them most. It sets the service's price and
 // returns an estimate of the objective gained.
 func (s *search) trade(b box, service int) (gained float64) {
-	members := s.members[service]
+	cells := s.cellsOf[service]
 	for trades := 0; ; trades++ {
-		s.work -= len(members)
+		s.work -= len(cells)
 		to, from, bid, ask := -1, -1, 0.0, math.Inf(1)
-		for _, i := range members {
+		for _, i := range cells {
 			urgency := s.urgency[s.cells[i].chain]
 			if v := s.gain[i] * urgency; v > bid {
 				to, bid = i, v
@@ -123,7 +123,7 @@ func (s *search) trade(b box, service int) (gained float64) {
 			s.price[service] = bid
 			return gained
 		}
-		if bid <= ask*(1+1e-9) || trades > len(members) || (trades > 8 && s.work < 0) {
+		if bid <= ask*(1+1e-9) || trades > len(cells) || (trades > 8 && s.work < 0) {
 			s.price[service] = math.Sqrt(bid * ask)
 			return gained
 		}

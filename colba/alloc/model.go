@@ -33,7 +33,7 @@ type model struct {
 	cells   []cell    // in order of chain
 	first   []int     // chain c has cells first[c] to first[c+1]
 	budget  []float64 // by chain: the slack with no queueing
-	members [][]int   // by service: its cells
+	cellsOf [][]int   // by service: its cells
 	size    []float64 // by service: its instances
 
 	// A model cut from another remembers where its parts came from.
@@ -59,23 +59,23 @@ func newModel(p *Problem) *model {
 	for i, s := range p.Services {
 		m.size[i] = float64(s.Instances)
 	}
-	m.indexMembers()
+	m.indexServices()
 	return m
 }
 
-func (m *model) indexMembers() {
+func (m *model) indexServices() {
 	counts := make([]int, len(m.size))
 	for i := range m.cells {
 		counts[m.cells[i].service]++
 	}
-	m.members = make([][]int, len(m.size))
+	m.cellsOf = make([][]int, len(m.size))
 	store := make([]int, len(m.cells))
 	for s, n := range counts {
-		m.members[s], store = store[:0:n], store[n:]
+		m.cellsOf[s], store = store[:0:n], store[n:]
 	}
 	for i := range m.cells {
 		s := m.cells[i].service
-		m.members[s] = append(m.members[s], i)
+		m.cellsOf[s] = append(m.cellsOf[s], i)
 	}
 }
 
@@ -112,7 +112,7 @@ func (m *model) cut(chains []int, held, spare []float64) *model {
 	for _, i := range sub.parentCell {
 		m.renumber[m.cells[i].service] = 0
 	}
-	sub.indexMembers()
+	sub.indexServices()
 	return sub
 }
 
@@ -144,7 +144,7 @@ func (m *model) components() []*model {
 					continue
 				}
 				serviceSeen[c.service] = true
-				for _, i := range m.members[c.service] {
+				for _, i := range m.cellsOf[c.service] {
 					if other := m.cells[i].chain; !chainSeen[other] {
 						chainSeen[other] = true
 						group = append(group, other)

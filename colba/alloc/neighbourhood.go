@@ -40,7 +40,7 @@ func (im *improver) repair(size int) (conflict []int) {
 		if im.slackOf[c] > minSlack || *im.work <= 0 {
 			continue
 		}
-		if im.resolve(im.group(c, size, false), true) {
+		if im.solveGroup(im.group(c, size, false), true) {
 			continue
 		}
 		group := im.group(c, size, true)
@@ -54,7 +54,7 @@ func (im *improver) repair(size int) (conflict []int) {
 // refuted tells whether a short search proves m infeasible.
 func (m *model) refuted(work *int) bool {
 	var result outcome
-	spend(work, trialWork*len(m.cells), func(share *int) { result = m.attempt(share, true) })
+	spend(work, trialWork*len(m.cells), func(share *int) { result = m.relaxAndSearch(share, true) })
 	return !feasible(result.ceiling)
 }
 
@@ -70,7 +70,7 @@ func (im *improver) polish(size int) {
 		}
 		group := im.group(c, size, false)
 		if len(group) > 1 {
-			im.resolve(group, false)
+			im.solveGroup(group, false)
 		}
 		for _, member := range group {
 			covered[member]++
@@ -78,8 +78,8 @@ func (im *improver) polish(size int) {
 	}
 }
 
-// resolve divides a group's instances anew and tells whether it is feasible.
-func (im *improver) resolve(group []int, anyWillDo bool) bool {
+// solveGroup divides a group's instances anew and tells whether it is feasible.
+func (im *improver) solveGroup(group []int, anyWillDo bool) bool {
 	sub := im.cut(group, im.counts, nil)
 	counts := gather(im.counts, sub.parentCell)
 	*im.work -= 20 * len(counts)
@@ -112,11 +112,11 @@ func (im *improver) group(seed, size int, rivals bool) []int {
 		group, im.inGroup[chain] = append(group, chain), true
 		frontier = slices.DeleteFunc(frontier, func(c candidate) bool { return c.chain == chain })
 		for i := im.first[chain]; i < im.first[chain+1]; i++ {
-			members := im.members[im.cells[i].service]
-			sample, start := min(len(members), partnerSample), im.random.IntN(len(members))
+			cells := im.cellsOf[im.cells[i].service]
+			sample, start := min(len(cells), partnerSample), im.random.IntN(len(cells))
 			*im.work -= 3 * sample
 			for n := range sample {
-				j := members[(start+n)%len(members)]
+				j := cells[(start+n)%len(cells)]
 				other := im.cells[j].chain
 				if im.inGroup[other] || (!rivals && im.slackOf[other] <= minSlack) {
 					continue

@@ -86,7 +86,8 @@ func (p *Problem) Validate() error {
 	}
 	steps := 0
 	for i, c := range p.Chains {
-		if steps += len(c.Steps); steps > MaxSteps {
+		steps += len(c.Steps)
+		if steps > MaxSteps {
 			return &InvalidError{"chains", fmt.Sprintf("the chains have more than %d steps in all", MaxSteps)}
 		}
 		if path, cause := c.fault(p.Services); cause != "" {
@@ -141,7 +142,7 @@ func quantityFault(key string, v float64) string {
 func Least(load float64) int { return int(load+wholeMargin) + 1 }
 
 // StepResponse is the mean time spent at a step whose load is spread over
-// count instances, or +Inf if they cannot keep up.
+// count instances, or +Inf if they cannot keep up (slide "Evaluating response time").
 func StepResponse(time, load float64, count int) float64 {
 	if count < Least(load) {
 		return math.Inf(1)
@@ -169,7 +170,7 @@ func (c Chain) Response(counts []int) float64 {
 }
 
 // Slack is the share of the bound that a response leaves unused: the chain's
-// utility in the bargain.
+// utility in the bargain (slide "Game theory based instance allocation").
 func (c Chain) Slack(response float64) float64 { return (c.Bound - response) / c.Bound }
 
 // Meets tells whether a response is below the chain's bound.
@@ -181,7 +182,8 @@ func (c Chain) Headroom(counts []int) float64 {
 	base := c.Rate
 	met, missed := base, float64(counts[0])/c.Steps[0].Time
 	for missed-met > 1e-12*missed {
-		if c.Rate = (met + missed) / 2; c.Meets(c.Response(counts)) {
+		c.Rate = (met + missed) / 2
+		if c.Meets(c.Response(counts)) {
 			met = c.Rate
 		} else {
 			missed = c.Rate

@@ -13,13 +13,15 @@ type Relaxation struct {
 	Counts    [][]float64 // by chain and step; nil if infeasible
 }
 
-// Relax solves the KKT conditions of a valid problem's convex relaxation.
+// Relax solves the KKT conditions of a valid problem's convex relaxation (slide
+// "COLBA: Chain-Oriented Load Balancing Algorithm"). The slides give no method, so this one is ours.
 func Relax(p *Problem) Relaxation {
 	m := newModel(p)
 	counts, objective := make([]float64, len(m.cells)), 0.0
 	for _, part := range m.components() {
 		partCounts, value := part.relax(new(int))
-		if objective += value; !feasible(objective) {
+		objective += value
+		if !feasible(objective) {
 			return Relaxation{Objective: objective}
 		}
 		scatter(counts, part.parentCell, partCounts)
@@ -42,7 +44,7 @@ const (
 // attempt's, or nil where a service is overloaded or a budget is gone.
 //
 // KKT gives each service a price, and shares its idle capacity in proportion to
-// urgency × √weight, where urgency is 1/√slack.
+// pull × √weight, where a chain's pull is 1/√slack.
 func (m *model) relax(work *int) (counts []float64, bound float64) {
 	idle, roots := slices.Clone(m.size), make([]float64, len(m.cells))
 	for i, c := range m.cells {
@@ -52,27 +54,29 @@ func (m *model) relax(work *int) (counts []float64, bound float64) {
 	if slices.Min(idle) <= wholeMargin || slices.Min(m.budget) <= minSlack {
 		return nil, math.Inf(-1)
 	}
-	urgency, price := make([]float64, len(m.budget)), make([]float64, len(m.size))
+	pull, price := make([]float64, len(m.budget)), make([]float64, len(m.size))
 	for c, budget := range m.budget {
-		urgency[c] = 1 / math.Sqrt(budget)
+		pull[c] = 1 / math.Sqrt(budget)
 	}
 	chains := float64(len(m.budget))
-	surplus := m.reprice(urgency, roots, idle, price)
-	for rounds := min(max(relaxMaxVisits/len(m.cells), relaxMinRounds), relaxMaxRounds); rounds > 0 && surplus > 0; rounds-- {
+	surplus := m.reprice(pull, roots, idle, price)
+	rounds := min(max(relaxMaxVisits/len(m.cells), relaxMinRounds), relaxMaxRounds)
+	for ; rounds > 0 && surplus > 0; rounds-- {
 		*work -= len(m.cells)
-		change := m.respond(urgency, roots, price, math.Sqrt(chains/surplus))
-		if surplus = m.reprice(urgency, roots, idle, price); change < relaxTolerance {
+		change := m.respond(pull, roots, price, math.Sqrt(chains/surplus))
+		surplus = m.reprice(pull, roots, idle, price)
+		if change < relaxTolerance {
 			break
 		}
 	}
 	counts = make([]float64, len(m.cells))
 	for i, c := range m.cells {
-		counts[i] = c.load + urgency[c.chain]*roots[i]/price[c.service]
+		counts[i] = c.load + pull[c.chain]*roots[i]/price[c.service]
 	}
 	if surplus <= 0 {
 		return counts, math.Inf(-1)
 	}
-	for _, u := range urgency {
+	for _, u := range pull {
 		bound += math.Log(surplus / chains / (u * u))
 	}
 	return counts, bound
@@ -81,13 +85,13 @@ func (m *model) relax(work *int) (counts []float64, bound float64) {
 // reprice sets the root of each service's price, and returns the largest sum of
 // urgency² × slack that any allocation reaches. If that is not positive, some
 // slack never is.
-func (m *model) reprice(urgency, roots, idle, price []float64) (surplus float64) {
+func (m *model) reprice(pull, roots, idle, price []float64) (surplus float64) {
 	clear(price)
 	for i := range m.cells {
 		c := &m.cells[i]
-		price[c.service] += urgency[c.chain] * roots[i]
+		price[c.service] += pull[c.chain] * roots[i]
 	}
-	for c, u := range urgency {
+	for c, u := range pull {
 		surplus += m.budget[c] * u * u
 	}
 	for s, demand := range price {
@@ -97,9 +101,9 @@ func (m *model) reprice(urgency, roots, idle, price []float64) (surplus float64)
 	return surplus
 }
 
-// respond sets each chain's urgency to its best answer to the scaled prices,
+// respond sets each chain's pull to its best answer to the scaled prices,
 // and returns the largest relative change.
-func (m *model) respond(urgency, roots, price []float64, scale float64) (change float64) {
+func (m *model) respond(pull, roots, price []float64, scale float64) (change float64) {
 	for c, budget := range m.budget {
 		cost := 0.0
 		for i := m.first[c]; i < m.first[c+1]; i++ {
@@ -107,10 +111,10 @@ func (m *model) respond(urgency, roots, price []float64, scale float64) (change 
 		}
 		cost *= scale
 		next := (cost + math.Sqrt(cost*cost+4*budget)) / (2 * budget)
-		if d := math.Abs(next - scale*urgency[c]); d > change*next {
+		if d := math.Abs(next - scale*pull[c]); d > change*next {
 			change = d / next
 		}
-		urgency[c] = next
+		pull[c] = next
 	}
 	return change
 }
@@ -120,8 +124,8 @@ type Floored struct {
 	Allocation Allocation
 	Unstable   bool    // some step has too few instances to keep up
 	Objective  float64 // -Inf if unstable or over a bound
-	// LossBound is the authors' bound on the distance to the optimum, the sum
-	// over chains of ln(1 + M·Q) for M services, or +Inf where flooring fails.
+	// LossBound is the authors' bound on the distance to the optimum (slide "Optimality
+	// analysis"): the sum over chains of ln(1 + M·Q) for M services, or +Inf where flooring fails.
 	// They leave Q undefined. Our reconstruction is the largest delay that
 	// flooring adds to one of the chain's steps, over the slack that remains.
 	LossBound float64
@@ -138,7 +142,8 @@ func Floor(p *Problem, r Relaxation) Floored {
 		f.Unstable = f.Unstable || counts[i] < m.cells[i].least
 	}
 	f.Allocation = byChain[int](m, counts)
-	if f.Objective = p.Objective(f.Allocation); !feasible(f.Objective) {
+	f.Objective = p.Objective(f.Allocation)
+	if !feasible(f.Objective) {
 		return f
 	}
 	f.LossBound = 0

@@ -35,16 +35,16 @@ func (m *model) round(relaxed []float64, work *int, anyWillDo bool) []float64 {
 	var queue donors
 	previous := math.Inf(-1)
 	for pass := range roundingPasses {
-		for s, members := range m.members {
+		for s, cells := range m.cellsOf {
 			excess := -m.size[s]
-			for _, i := range members {
+			for _, i := range cells {
 				if pass > 0 {
 					slacks[m.cells[i].chain] += m.cells[i].saving(counts[i])
 					counts[i]++
 				}
 				excess += counts[i]
 			}
-			m.takeBack(&queue, members, excess, counts, slacks)
+			m.takeBack(&queue, cells, excess, counts, slacks)
 		}
 		*work -= 16 * len(m.cells)
 		score := 0.0
@@ -61,7 +61,7 @@ func (m *model) round(relaxed []float64, work *int, anyWillDo bool) []float64 {
 
 // takeBack removes excess instances from the cells of one service, each time
 // where the loss is least.
-func (m *model) takeBack(queue *donors, members []int, excess float64, counts, slacks []float64) {
+func (m *model) takeBack(queue *donors, cells []int, excess float64, counts, slacks []float64) {
 	loss := func(i int) float64 {
 		c := &m.cells[i]
 		if counts[i] <= c.least {
@@ -70,7 +70,7 @@ func (m *model) takeBack(queue *donors, members []int, excess float64, counts, s
 		return softLog(slacks[c.chain]) - softLog(slacks[c.chain]-c.saving(counts[i]-1))
 	}
 	*queue = (*queue)[:0]
-	for _, i := range members {
+	for _, i := range cells {
 		*queue = append(*queue, donor{i, loss(i)})
 	}
 	heap.Init(queue)

@@ -77,7 +77,8 @@ func Growth(p *Problem, effort float64) float64 {
 			scaled.Chains[i].Rate = c.Rate * factor
 		}
 		m := newModel(scaled)
-		if work := min(m.workFor(effort/6/trials), trialWork*len(m.cells)); feasible(m.solve(&work, true).value) {
+		work := min(m.workFor(effort/6/trials), trialWork*len(m.cells))
+		if feasible(m.solve(&work, true).value) {
 			possible = factor
 		} else {
 			impossible = factor
@@ -101,13 +102,14 @@ func (m *model) solve(work *int, anyWillDo bool) outcome {
 		var result outcome
 		limit := int(float64(*work) * float64(len(part.cells)) / float64(cellsLeft))
 		if !feasible(total.ceiling) {
-			limit = 0
+			limit = 0 // the whole is already proved infeasible
 		}
-		spend(work, limit, func(share *int) { result = part.attempt(share, anyWillDo) })
+		spend(work, limit, func(share *int) { result = part.relaxAndSearch(share, anyWillDo) })
 		if !feasible(result.value) && feasible(result.ceiling) && !anyWillDo {
 			extra := persistence * limit
-			if result = part.advance(result, &extra, true); feasible(result.value) {
-				result = part.advance(result, &limit, false)
+			result = part.searchOn(result, &extra, true)
+			if feasible(result.value) {
+				result = part.searchOn(result, &limit, false)
 			}
 		}
 		cellsLeft -= len(part.cells)
@@ -132,8 +134,8 @@ const (
 	trialWork = 3000 // for a question of feasibility alone, one among many
 )
 
-// attempt relaxes, rounds and then searches.
-func (m *model) attempt(work *int, anyWillDo bool) outcome {
+// relaxAndSearch rounds the relaxation, and searches from there.
+func (m *model) relaxAndSearch(work *int, anyWillDo bool) outcome {
 	relaxed, bound := m.relax(work)
 	*work -= 20 * len(m.cells)
 	o := outcome{value: math.Inf(-1), ceiling: bound, relaxed: bound}
@@ -145,12 +147,12 @@ func (m *model) attempt(work *int, anyWillDo bool) outcome {
 		return o.refute(m.allChains())
 	}
 	o.value = m.objective(o.counts)
-	return m.advance(o, work, anyWillDo)
+	return m.searchOn(o, work, anyWillDo)
 }
 
-// advance searches on from an outcome. If a quick search of the whole does not
+// searchOn improves an outcome. If a quick search of the whole does not
 // settle the matter, it works on ever larger groups before it tries again.
-func (m *model) advance(o outcome, work *int, anyWillDo bool) outcome {
+func (m *model) searchOn(o outcome, work *int, anyWillDo bool) outcome {
 	settled := func() bool { return o.value >= o.ceiling || (anyWillDo && feasible(o.value)) }
 	searchWhole := func(share *int) {
 		if !settled() {
@@ -163,21 +165,27 @@ func (m *model) advance(o outcome, work *int, anyWillDo bool) outcome {
 		spend(work, *work/4*3, func(share *int) {
 			im := newImprover(m, o.counts, share)
 			for size := firstGroupSize; 2*size <= len(m.budget) && *share > 0 && !settled(); size += size / 3 {
-				if conflict := im.repair(size); conflict != nil {
+				conflict := im.repair(size)
+				if conflict != nil {
 					o = o.refute(conflict)
-				} else if o.value = m.objective(o.counts); !settled() {
+					continue
+				}
+				o.value = m.objective(o.counts)
+				if !settled() {
 					im.polish(size)
 					o.value = m.objective(o.counts)
 				}
 			}
 		})
 	}
-	if searchWhole(work); !feasible(o.ceiling) && o.conflict == nil {
+	searchWhole(work)
+	if !feasible(o.ceiling) && o.conflict == nil {
 		return o.refute(m.allChains())
 	}
 	return o
 }
 
+// refute marks an outcome as proved infeasible, by some of its chains.
 func (o outcome) refute(conflict []int) outcome {
 	o.ceiling, o.conflict = math.Inf(-1), conflict
 	return o

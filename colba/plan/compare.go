@@ -50,7 +50,7 @@ const (
 // Compare plans and judges each policy, on the same requests.
 func Compare(ctx context.Context, s *System, o Options) ([]*Outcome, error) {
 	return parallel.Map(ctx, len(o.Policies), func(i int) (*Outcome, error) {
-		m := planned(s, o.Policies[i], o.Effort)
+		m := bestDesign(s, o.Policies[i], o.Effort)
 		outcome := m.outcome(m.judge(o))
 		var err error
 		outcome.Surges, err = m.surges(ctx, o)
@@ -63,6 +63,7 @@ func Recommend(outcomes []*Outcome) *Outcome {
 	return slices.MaxFunc(outcomes, func(a, b *Outcome) int { return CountMet(a.Responses) - CountMet(b.Responses) })
 }
 
+// runSteps is the length of a simulation, in steps of requests.
 func (m *model) runSteps(o Options) float64 {
 	return o.Effort * min(max(5e5, 5e3*float64(len(m.visits))), 1.5e6)
 }
@@ -71,12 +72,12 @@ func (m *model) runSteps(o Options) float64 {
 // or some chain could not be measured.
 func (m *model) judge(o Options) []Response {
 	m.settle()
-	if len(m.Chains) > fewChains { // one of so many always is
-		return m.confirm(2*m.runSteps(o), o.Seed)
+	if len(m.Chains) > fewChains { // then some bound is always too close, so one longer run is cheaper
+		return m.simulate(2*m.runSteps(o), o.Seed)
 	}
-	responses := m.confirm(m.runSteps(o), o.Seed)
+	responses := m.simulate(m.runSteps(o), o.Seed)
 	if slices.ContainsFunc(responses, func(r Response) bool { return r.Close || (!r.Simulated() && !r.Overloaded()) }) {
-		responses = m.confirm(3*m.runSteps(o), o.Seed)
+		responses = m.simulate(3*m.runSteps(o), o.Seed)
 	}
 	return responses
 }
@@ -95,18 +96,18 @@ func (m *model) outcome(responses []Response) *Outcome {
 	grown := m.clone()
 	grown.calibrate(responses, func(e Estimate) float64 { return e.Value })
 	grown.buckets = nil // whoever plans for more traffic raises them
-	most := growth(MaxGrowth, func(factor float64) bool {
+	most := greatestFactor(MaxGrowth, func(factor float64) bool {
 		for c := range grown.surge {
 			grown.surge[c] = factor
 		}
 		grown.update()
-		return grown.missing() == nil
+		return grown.missingBounds() == nil
 	})
-	return &Outcome{System: m.Scaled(1), Design: m.design(), Responses: responses, Growth: most}
+	return &Outcome{System: m.Clone(), Design: m.design(), Responses: responses, Growth: most}
 }
 
-// missing lists the chains that miss their bounds.
-func (m *model) missing() (chains []int) {
+// missingBounds lists the chains that miss their bounds.
+func (m *model) missingBounds() (chains []int) {
 	for c := range m.Chains {
 		if !(m.usage(c) < 1) {
 			chains = append(chains, c)
@@ -127,7 +128,7 @@ func (m *model) surges(ctx context.Context, o Options) ([]Surge, error) {
 		if float64(len(m.Chains)) > fewChains*max(1, o.Effort) {
 			return Surge{chains[i], surged.byFormulas()}, nil
 		}
-		return Surge{chains[i], surged.confirm(m.runSteps(o)/2, o.Seed)}, nil
+		return Surge{chains[i], surged.simulate(m.runSteps(o)/2, o.Seed)}, nil
 	})
 }
 
@@ -147,9 +148,14 @@ func (m *model) busiestChains(most int) []int {
 // bareResponses returns each chain's response if no call ever waited.
 func bareResponses(s *System, o Options) []Response {
 	m := newModel(s, Shared)
-	for i, load := range s.Loads() {
+	m.makeAmple()
+	return m.simulate(m.runSteps(o), o.Seed)
+}
+
+// makeAmple gives every service so many instances that no call waits.
+func (m *model) makeAmple() {
+	for i, load := range m.Loads() {
 		m.Services[i].Instances = 1000 + 2*int(load)
 	}
 	m.update()
-	return m.confirm(m.runSteps(o), o.Seed)
 }

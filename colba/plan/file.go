@@ -76,80 +76,80 @@ func Read(file *tomlfile.File, toBeSized bool) (*System, error) {
 
 // System checks the entries, which stand under a path, and returns what they describe.
 func (f *File) System(path string, toBeSized bool) (*System, error) {
-	c := &checker{System: System{Unconfirmed: f.Unconfirmed}, services: map[string]int{}}
+	r := &reader{System: System{Unconfirmed: f.Unconfirmed}, services: map[string]int{}}
 	for i, entry := range f.Services {
 		key := tomlfile.Join(tomlfile.Join(path, "services"), i)
 		if entry.Instances == nil && !toBeSized {
-			c.fail(key+".instances", "is missing; give it, or ask for it with `plan --size`")
+			r.fail(key+".instances", "is missing; give it, or ask for it with `plan --size`")
 		}
-		c.Services = append(c.Services, Service{c.declare(key, entry.Name, "service", c.services), or(entry.Instances, 0), or(entry.Concurrency, 1)})
+		r.Services = append(r.Services, Service{r.declare(key, entry.Name, "service", r.services), valueOr(entry.Instances, 0), valueOr(entry.Concurrency, 1)})
 	}
 	if len(f.Chains) == 0 {
-		c.fail(tomlfile.Join(path, "chains"), "there are no chains")
+		r.fail(tomlfile.Join(path, "chains"), "there are no chains")
 	}
 	names := map[string]int{}
 	for i, entry := range f.Chains {
-		c.Chains = append(c.Chains, c.chain(tomlfile.Join(tomlfile.Join(path, "chains"), i), entry, names))
+		r.Chains = append(r.Chains, r.chain(tomlfile.Join(tomlfile.Join(path, "chains"), i), entry, names))
 	}
-	if c.err != nil {
-		return nil, c.err
+	if r.err != nil {
+		return nil, r.err
 	}
-	return &c.System, nil
+	return &r.System, nil
 }
 
-func or[T any](given *T, otherwise T) T { return *cmp.Or(given, &otherwise) }
+func valueOr[T any](given *T, otherwise T) T { return *cmp.Or(given, &otherwise) }
 
-// checker keeps its first error, after which its results mean nothing.
-type checker struct {
+// reader turns entries into a system. It keeps its first error, after which its results mean nothing.
+type reader struct {
 	System
 	services map[string]int
 	err      error
 }
 
-func (c *checker) fail(key, format string, args ...any) {
-	if c.err == nil {
-		c.err = tomlfile.Invalid(key, format, args...)
+func (r *reader) fail(key, format string, args ...any) {
+	if r.err == nil {
+		r.err = tomlfile.Invalid(key, format, args...)
 	}
 }
 
 // declare numbers a name in known.
-func (c *checker) declare(key, name, kind string, known map[string]int) string {
+func (r *reader) declare(key, name, kind string, known map[string]int) string {
 	name = strings.TrimSpace(name)
 	if earlier, ok := known[strings.ToLower(name)]; ok {
-		c.fail(key+".name", "%.64q is already the name of %s %d", name, kind, earlier+1)
+		r.fail(key+".name", "%.64q is already the name of %s %d", name, kind, earlier+1)
 	}
 	if name == "" {
-		c.fail(key+".name", "must not be empty")
+		r.fail(key+".name", "must not be empty")
 	}
 	known[strings.ToLower(name)] = len(known)
 	return name
 }
 
-func (c *checker) positive(key string, value float64) float64 {
+func (r *reader) positive(key string, value float64) float64 {
 	if !(value > 0) {
-		c.fail(key, "must be above 0, not %g", value)
+		r.fail(key, "must be above 0, not %g", value)
 	}
 	if value < alloc.MinQuantity || value > alloc.MaxQuantity {
-		c.fail(key, "must be from %g to %g, not %g", alloc.MinQuantity, alloc.MaxQuantity, value)
+		r.fail(key, "must be from %g to %g, not %g", alloc.MinQuantity, alloc.MaxQuantity, value)
 	}
 	return value
 }
 
-func (c *checker) chain(key string, entry ChainEntry, names map[string]int) Chain {
+func (r *reader) chain(key string, entry ChainEntry, names map[string]int) Chain {
 	chain := Chain{
-		Name: c.declare(key, entry.Name, "chain", names),
-		Rate: c.positive(key+".arrival_rate", float64(entry.Rate)), Bound: c.positive(key+".worst_response", float64(entry.Bound)),
-		Percentile: float64(entry.Percentile), Chain: sim.Chain{Steps: c.steps(key+".steps", entry.Steps), Variation: entry.Variation},
+		Name: r.declare(key, entry.Name, "chain", names),
+		Rate: r.positive(key+".arrival_rate", float64(entry.Rate)), Bound: r.positive(key+".worst_response", float64(entry.Bound)),
+		Percentile: float64(entry.Percentile), Chain: sim.Chain{Steps: r.steps(key+".steps", entry.Steps), Variation: entry.Variation},
 	}
 	load := 0.0
 	EachStep(chain.Steps, func(step *sim.Step, times float64) { load = max(load, chain.Rate*times*step.Time) })
 	switch {
 	case mostSteps(chain.Steps) > MaxRequestSteps:
-		c.fail(key+".steps", "a request can take more than %d steps", MaxRequestSteps)
+		r.fail(key+".steps", "a request can take more than %d steps", MaxRequestSteps)
 	case load == 0:
-		c.fail(key+".steps", "no step calls a service")
+		r.fail(key+".steps", "no step calls a service")
 	case load > alloc.MaxInstances:
-		c.fail(key+".steps", "a step would keep %.3g instances busy, and the limit is %d", load, alloc.MaxInstances)
+		r.fail(key+".steps", "a step would keep %.3g instances busy, and the limit is %d", load, alloc.MaxInstances)
 	}
 	return chain
 }
@@ -161,54 +161,54 @@ func mostSteps(steps []sim.Step) (most float64) {
 	return most
 }
 
-func (c *checker) steps(key string, entries []StepEntry) (steps []sim.Step) {
+func (r *reader) steps(key string, entries []StepEntry) (steps []sim.Step) {
 	if len(entries) == 0 {
-		c.fail(key, "has no steps")
+		r.fail(key, "has no steps")
 	}
 	for i, entry := range entries {
-		steps = append(steps, c.step(tomlfile.Join(key, i), entry))
+		steps = append(steps, r.step(tomlfile.Join(key, i), entry))
 	}
 	return steps
 }
 
-func (c *checker) step(key string, e StepEntry) sim.Step {
+func (r *reader) step(key string, e StepEntry) sim.Step {
 	step := sim.Step{
-		Probability: c.positive(key+".probability", or(e.Probability, 1)), Repeat: or(e.Repeat, 1),
-		Gap: float64(or(e.Gap, 0)), GapVariation: or(e.GapVariation, 0),
+		Probability: r.positive(key+".probability", valueOr(e.Probability, 1)), Repeat: valueOr(e.Repeat, 1),
+		Gap: float64(valueOr(e.Gap, 0)), GapVariation: valueOr(e.GapVariation, 0),
 	}
 	if step.Gap != 0 {
-		c.positive(key+".gap", step.Gap)
+		r.positive(key+".gap", step.Gap)
 	}
 	calls := e.Service != nil || e.Time != nil || e.Variation != nil
 	switch {
 	case e.GapVariation != nil && e.Gap == nil:
-		c.fail(key+".gap_variation", "needs a gap")
+		r.fail(key+".gap_variation", "needs a gap")
 	case (calls && (e.Steps != nil || e.Parallel != nil)) || (e.Steps != nil && e.Parallel != nil):
-		c.fail(key, "a step has a service, or steps, or parallel, but only one of them")
+		r.fail(key, "a step has a service, or steps, or parallel, but only one of them")
 	case e.Steps != nil:
-		step.Steps = c.steps(key+".steps", *e.Steps)
+		step.Steps = r.steps(key+".steps", *e.Steps)
 	case e.Parallel != nil:
-		step.Steps, step.Parallel = c.steps(key+".parallel", *e.Parallel), true
-	case !calls && e.Gap != nil:
+		step.Steps, step.Parallel = r.steps(key+".parallel", *e.Parallel), true
+	case !calls && e.Gap != nil: // only a gap
 	case e.Service == nil:
-		c.fail(key+".service", "is missing")
+		r.fail(key+".service", "is missing")
 	case e.Time == nil:
-		c.fail(key+".service_time", "is missing")
+		r.fail(key+".service_time", "is missing")
 	default:
-		step.Service, step.Variation = c.service(key+".service", *e.Service), or(e.Variation, 1)
-		step.Time = c.positive(key+".service_time", float64(*e.Time))
+		step.Service, step.Variation = r.service(key+".service", *e.Service), valueOr(e.Variation, 1)
+		step.Time = r.positive(key+".service_time", float64(*e.Time))
 	}
 	return step
 }
 
-func (c *checker) service(key, name string) int {
-	index, ok := c.services[strings.ToLower(strings.TrimSpace(name))]
-	if !ok && c.err == nil {
+func (r *reader) service(key, name string) int {
+	index, ok := r.services[strings.ToLower(strings.TrimSpace(name))]
+	if !ok && r.err == nil {
 		var names []string
-		for _, s := range c.Services {
+		for _, s := range r.Services {
 			names = append(names, s.Name)
 		}
-		c.fail(key, "%w", tomlfile.Unknown("service", name, names))
+		r.fail(key, "%w", tomlfile.Unknown("service", name, names))
 	}
 	return index
 }

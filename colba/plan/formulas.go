@@ -26,8 +26,8 @@ func (a moments) repeated(probability, repeat float64) moments {
 	return moments{times * a.mean, times*a.variance + spread*square(a.mean)}
 }
 
-// later is the greater of two times, by Clark's formulas (1961).
-func (a moments) later(b moments) moments {
+// maximum is the greater of two times, by Clark's formulas (1961).
+func (a moments) maximum(b moments) moments {
 	spread := math.Sqrt(a.variance + b.variance)
 	if !(spread > 0) {
 		return moments{mean: max(a.mean, b.mean)}

@@ -59,17 +59,13 @@ type model struct {
 // the services, so it may resize them.
 func newModel(s *System, policy Policy) *model {
 	ones := slices.Repeat([]float64{1}, len(s.Chains))
-	m := &model{System: s.Scaled(1), policy: policy, first: []int{0}, users: make([][]int, len(s.Services)), surge: ones, correction: slices.Clone(ones)}
-	for i, c := range s.WithSteps(func(*sim.Step) {}).Chains {
+	m := &model{System: s.Clone(), policy: policy, first: []int{0}, users: make([][]int, len(s.Services)), surge: ones, correction: slices.Clone(ones)}
+	for i, c := range s.WithSteps(func(*sim.Step) {}).Chains { // a copy, whose steps are renumbered
 		EachStep(c.Steps, func(step *sim.Step, times float64) {
 			if step.Time == 0 {
 				return
 			}
-			users := &m.users[step.Service]
-			if len(*users) == 0 || m.visits[(*users)[len(*users)-1]].Chain != i {
-				*users, m.visits = append(*users, len(m.visits)), append(m.visits, visit{Visit: Visit{Chain: i, Service: step.Service}})
-			}
-			step.Service = (*users)[len(*users)-1]
+			step.Service = m.visitFor(i, step.Service)
 			v := &m.visits[step.Service]
 			v.calls += times
 			v.work += times * step.Time
@@ -82,9 +78,20 @@ func newModel(s *System, policy Policy) *model {
 	return m
 }
 
+// visitFor returns the number of the newest chain's visit to a service, which it adds if need be.
+func (m *model) visitFor(chain, service int) int {
+	users := m.users[service]
+	if len(users) > 0 && m.visits[users[len(users)-1]].Chain == chain {
+		return users[len(users)-1]
+	}
+	m.users[service] = append(users, len(m.visits))
+	m.visits = append(m.visits, visit{Visit: Visit{Chain: chain, Service: service}})
+	return len(m.visits) - 1
+}
+
 func (m *model) clone() *model {
 	c := *m
-	c.System, c.visits, c.surge = m.Scaled(1), slices.Clone(m.visits), slices.Clone(m.surge)
+	c.System, c.visits, c.surge = m.Clone(), slices.Clone(m.visits), slices.Clone(m.surge)
 	return &c
 }
 
@@ -142,10 +149,11 @@ func (m *model) updateOwnQueue(i int) {
 	m.updateQueue([]int{i}, m.visits[i].Instances*m.Services[m.visits[i].Service].Concurrency)
 }
 
-// full is the utilization from which a queue grows without end. It keeps a load
+// saturated is the utilization from which a queue grows without end. It keeps a load
 // of 2.9999999999999996 from passing as below 3.
-const full = 1 - 1e-9
+const saturated = 1 - 1e-9
 
+// updateQueue computes the waits of the visits that share a queue with so many slots.
 func (m *model) updateQueue(visits []int, count int) {
 	var loads [sim.MaxPriority + 1]float64
 	slots, load, calls, squares := float64(count), 0.0, 0.0, 0.0
@@ -165,7 +173,7 @@ func (m *model) updateQueue(visits []int, count int) {
 		v := &m.visits[i]
 		p := m.priority(v)
 		upTo := (above[p] + loads[p]) / slots
-		v.wait, v.served, v.overloaded = moments{}, 1, !(upTo < full)
+		v.wait, v.served, v.overloaded = moments{}, 1, !(upTo < saturated)
 		if v.overloaded {
 			v.served = min(1, max(0, slots-above[p])/max(loads[p], 1e-300))
 			continue
@@ -175,7 +183,8 @@ func (m *model) updateQueue(visits []int, count int) {
 	}
 }
 
-// settle is update where an overloaded queue also shields the services behind it.
+// settle is update, except that the calls stuck at an overloaded queue do not reach
+// the services behind it. It iterates until the loads agree.
 func (m *model) settle() {
 	m.update()
 	if !slices.ContainsFunc(m.visits, func(v visit) bool { return v.overloaded }) {
@@ -185,7 +194,7 @@ func (m *model) settle() {
 	for range 30 {
 		clear(offered)
 		for c, steps := range m.steps {
-			m.offer(steps, false, m.rate(c), offered)
+			m.addOffered(steps, false, m.rate(c), offered)
 		}
 		change := 0.0
 		for i := range m.visits {
@@ -200,15 +209,15 @@ func (m *model) settle() {
 	}
 }
 
-// offer adds the load of requests that reach some steps, and returns the share that gets through.
-func (m *model) offer(steps []sim.Step, parallel bool, rate float64, offered []float64) float64 {
+// addOffered adds the load of requests that reach some steps, and returns the share that gets through.
+func (m *model) addOffered(steps []sim.Step, parallel bool, rate float64, offered []float64) float64 {
 	through := 1.0
 	for _, step := range steps {
 		reaching := rate * step.Probability * step.Repeat
 		if !parallel {
 			reaching *= through
 		}
-		served := m.offer(step.Steps, step.Parallel, reaching, offered)
+		served := m.addOffered(step.Steps, step.Parallel, reaching, offered)
 		if step.Time > 0 {
 			offered[step.Service] += reaching * step.Time
 			served = m.visits[step.Service].served
@@ -246,6 +255,7 @@ func (m *model) response(chain int) moments {
 	return response
 }
 
+// duration is the time that some steps take, with or without their waits.
 func (m *model) duration(steps []sim.Step, parallel, waits bool) (total moments) {
 	for i := range steps {
 		step := &steps[i]
@@ -257,7 +267,7 @@ func (m *model) duration(steps []sim.Step, parallel, waits bool) (total moments)
 		}
 		one = one.repeated(step.Probability, step.Repeat)
 		if parallel && i > 0 {
-			total = total.later(one)
+			total = total.maximum(one)
 		} else {
 			total = total.plus(one)
 		}
@@ -278,8 +288,8 @@ func (m *model) usage(chain int) float64 {
 	return m.correction[chain] * m.bounded(chain, m.response(chain)) / m.Chains[chain].Bound
 }
 
-// growth is the greatest factor, from 0 to most, at which holds is true.
-func growth(most float64, holds func(factor float64) bool) float64 {
+// greatestFactor searches from 0 to most for the last factor at which holds is true.
+func greatestFactor(most float64, holds func(factor float64) bool) float64 {
 	if holds(most) {
 		return most
 	}

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -82,9 +84,9 @@ func TestTextReadsBack(t *testing.T) {
 func TestFormulasAreNearTheSimulation(t *testing.T) {
 	for name, tolerance := range map[string]float64{"shop": 0.1, "pages": 0.3} {
 		for _, policy := range Policies {
-			m := planned(load(t, example(t, name)).Scaled(map[string]float64{"shop": 1.3, "pages": 1}[name]), policy, 0.3)
+			m := bestDesign(load(t, example(t, name)).Scaled(map[string]float64{"shop": 1.3, "pages": 1}[name]), policy, 0.3)
 			formulas := m.byFormulas()
-			for c, r := range m.confirm(1e6, 1) {
+			for c, r := range m.simulate(1e6, 1) {
 				if off := formulas[c].Bounded.Value/r.Bounded.Value - 1; !r.Simulated() || math.Abs(off) > tolerance {
 					t.Errorf("%s, %s, %s: the formulas are off by %.2f from %v", name, policy, m.Chains[c].Name, off, r.Bounded)
 				}
@@ -106,7 +108,7 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 	const runs = 100
 	m, means, tails := newModel(single(1, 0.5), Shared), 0, 0
 	for seed := range uint64(runs) {
-		r := m.confirm(5e4, seed)[0]
+		r := m.simulate(5e4, seed)[0]
 		if r.Mean.Low < 2 && 2 < r.Mean.High {
 			means++
 		}
@@ -192,4 +194,34 @@ func TestDesignsUseTheInstancesThereAre(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A long chain gets several instances at a time, which must not leave any to spare.
+func TestSizingALongChainWastesNothing(t *testing.T) {
+	s := &System{Chains: []Chain{{Name: "long", Rate: 100}}}
+	for i := range 200 {
+		step := sim.Call(i, 0.001*float64(1+i%40))
+		s.Services = append(s.Services, Service{Concurrency: 1})
+		s.Chains[0].Steps, s.Chains[0].Bound = append(s.Chains[0].Steps, step), s.Chains[0].Bound+1.2*step.Time
+	}
+	outcomes, _, err := Size(t.Context(), s, Options{Policies: []Policy{Shared}, Effort: 0.01}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// For a mean, adding the best instance one at a time is optimal.
+	m := newModel(s, Shared)
+	for i, load := range s.Loads() {
+		m.Services[i].Instances = int(load+1e-6) + 1
+	}
+	for m.update(); m.usage(0) >= mostUsage; m.update() {
+		gain := func(v visit) float64 {
+			slots := float64(m.Services[v.Service].Instances + 1)
+			return v.wait.mean - erlangC(slots, v.load)*v.work/(slots-v.load)
+		}
+		best := slices.MaxFunc(m.visits, func(a, b visit) int { return cmp.Compare(gain(a), gain(b)) })
+		m.Services[best.Service].Instances++
+	}
+	if got, least := outcomes[0].Instances(), m.Instances(); !outcomes[0].MeetsAll() || got > least+least/200 {
+		t.Errorf("%d instances, where %d would do", got, least)
+	}
 }

@@ -18,13 +18,13 @@ import (
 func Size(ctx context.Context, s *System, o Options, keep bool) (outcomes []*Outcome, bare []Response, err error) {
 	bare = bareResponses(s, o)
 	outcomes, err = parallel.Map(ctx, len(o.Policies), func(i int) (*Outcome, error) {
-		z := sizing{model: newModel(s, o.Policies[i]), least: make([]int, len(s.Services)), bare: bare, work: searchWork * o.Effort}
+		search := sizing{model: newModel(s, o.Policies[i]), least: make([]int, len(s.Services)), bare: bare, work: searchWork * o.Effort}
 		for service, given := range s.Services {
 			if keep {
-				z.least[service] = given.Instances
+				search.least[service] = given.Instances
 			}
 		}
-		return z.run(o), nil
+		return search.run(o), nil
 	})
 	return outcomes, bare, err
 }
@@ -52,207 +52,231 @@ type sizing struct {
 	work float64 // left for searches of priorities
 }
 
-func (z *sizing) run(o Options) *Outcome {
-	z.aimAtBounds()
-	z.startStable()
-	z.grow()
-	z.trim()
-	first := z.confirmed(o)
+func (s *sizing) run(o Options) *Outcome {
+	s.aimAtBounds()
+	s.startStable()
+	s.grow()
+	s.trim()
+	first := s.confirm(o)
 	// The formulas may have been too careful. Corrected, they can spare more.
-	z.calibrate(first.Responses, func(e Estimate) float64 { return e.High })
+	s.calibrate(first.Responses, func(e Estimate) float64 { return e.High })
 	for c, r := range first.Responses {
 		if r.Met {
-			z.goal[c] = max(margin, z.usage(c)*(1+1e-9))
+			s.goal[c] = max(mostUsage, s.usage(c)*(1+1e-9))
 		}
 	}
-	z.trim()
-	if z.Instances() == first.Instances() {
+	s.trim()
+	if s.Instances() == first.Instances() {
 		return first
 	}
-	return Smallest([]*Outcome{first, z.confirmed(o)})
+	return Smallest([]*Outcome{first, s.confirm(o)})
 }
 
-// confirmed simulates. Where that leaves a bound in doubt, it tightens the goal and grows again.
-func (z *sizing) confirmed(o Options) *Outcome {
+// confirm simulates. Where that leaves a bound in doubt, it tightens the goal and grows again.
+func (s *sizing) confirm(o Options) *Outcome {
 	for round := 0; ; round++ {
-		if z.policy == Priority {
-			z.finishPriorities()
+		if s.policy == Priority {
+			s.finishPriorities()
 		}
-		z.settle()
-		responses, short := z.confirm(z.runSteps(o), o.Seed), false
+		s.settle()
+		responses, short := s.simulate(s.runSteps(o), o.Seed), false
 		for c, r := range responses {
-			if z.bare[c].Met && (!r.Met || (r.Close && !z.bare[c].Close && round < 2)) {
+			if s.bare[c].Met && (!r.Met || (r.Close && !s.bare[c].Close && round < 2)) {
 				short = true
-				z.tighten(c, r)
+				s.tighten(c, r)
 			}
 		}
 		if !short || round == 4 {
-			return z.outcome(responses)
+			return s.outcome(responses)
 		}
-		z.grow()
+		s.grow()
 	}
 }
 
-func (z *sizing) aimAtBounds() {
-	for i, load := range z.Loads() {
-		z.Services[i].Instances = 1000 + 2*int(load)
-	}
-	z.update()
-	z.calibrate(z.bare, func(e Estimate) float64 { return e.Value })
-	z.goal = make([]float64, len(z.Chains))
-	for c, r := range z.bare {
-		z.goal[c] = math.MaxFloat64
+// aimAtBounds sets the goals, with the formulas corrected to the responses with no waiting.
+func (s *sizing) aimAtBounds() {
+	s.makeAmple()
+	s.calibrate(s.bare, func(e Estimate) float64 { return e.Value })
+	s.goal = make([]float64, len(s.Chains))
+	for c, r := range s.bare {
+		s.goal[c] = math.MaxFloat64
 		if r.Met {
-			z.goal[c] = max(margin, (1+z.usage(c))/2)
+			s.goal[c] = max(mostUsage, (1+s.usage(c))/2)
 		}
 	}
 }
 
 // tighten asks for less waiting in a chain, by as much as its response was too
 // long, and at least enough to make a difference.
-func (z *sizing) tighten(chain int, r Response) {
-	bound := z.Chains[chain].Bound
-	bare := z.bare[chain].Bounded.Value
+func (s *sizing) tighten(chain int, r Response) {
+	bound := s.Chains[chain].Bound
+	bare := s.bare[chain].Bounded.Value
 	share := min(max((bound-bare)/(r.Bounded.Value-bare), 0.1), 0.9)
-	z.goal[chain] = bare/bound + share*(z.usage(chain)-bare/bound)
+	s.goal[chain] = bare/bound + share*(s.usage(chain)-bare/bound)
 }
 
-func (z *sizing) startStable() {
-	for i, load := range z.Loads() {
-		z.Services[i].Instances = z.least[i]
+// startStable gives each service the fewest instances that keep up.
+func (s *sizing) startStable() {
+	for i, load := range s.Loads() {
+		s.Services[i].Instances = s.least[i]
 		if load > 0 {
-			z.Services[i].Instances = max(z.least[i], alloc.Least(load/full))
+			s.Services[i].Instances = max(s.least[i], alloc.Least(load/saturated))
 		}
 	}
-	for service, users := range z.users {
-		divided := 0
-		for _, i := range users {
-			divided += z.leastInstances(&z.visits[i])
-		}
-		if z.policy == Partition {
-			z.Services[service].Instances = max(z.least[service], divided)
-		}
-	}
-	switch z.policy {
+	switch s.policy {
 	case Partition:
-		z.divideByLoad()
+		for service, users := range s.users {
+			divided := 0
+			for _, i := range users {
+				divided += s.leastInstances(&s.visits[i])
+			}
+			s.Services[service].Instances = max(s.least[service], divided)
+		}
+		s.divideByLoad()
 	case Priority:
-		for i := range z.visits {
-			z.visits[i].Priority = (1 + sim.MaxPriority) / 2 // so that others can pass above and below
+		for i := range s.visits {
+			s.visits[i].Priority = (1 + sim.MaxPriority) / 2 // so that others can pass above and below
 		}
 	}
-	z.update()
+	s.update()
 }
 
 // resize adds to the instances that serve a visit.
-func (z *sizing) resize(i, by int) {
-	v := &z.visits[i]
-	z.Services[v.Service].Instances += by
-	if z.policy != Partition {
-		z.updateService(v.Service)
+func (s *sizing) resize(i, by int) {
+	v := &s.visits[i]
+	s.Services[v.Service].Instances += by
+	if s.policy != Partition {
+		s.updateService(v.Service)
 		return
 	}
 	v.Instances += by
-	z.updateOwnQueue(i)
+	s.updateOwnQueue(i)
 }
 
 // stride is one instance, or more in a pool so large that one makes no difference.
-func (z *sizing) stride(i int) int {
-	service, count := z.Services[z.visits[i].Service], z.visits[i].Instances
+func (s *sizing) stride(i int) int {
+	service, count := s.Services[s.visits[i].Service], s.visits[i].Instances
 	return 1 + int(math.Sqrt(float64(cmp.Or(count, service.Instances))/float64(service.Concurrency))/50)
 }
 
-func (z *sizing) reached(chain int) bool { return z.usage(chain) < z.goal[chain] }
+func (s *sizing) reached(chain int) bool { return s.usage(chain) < s.goal[chain] }
 
 // grow gives each chain that misses its goal instances where they help it most.
-func (z *sizing) grow() {
-	for c := range z.Chains {
-		for i := z.first[c]; i < z.first[c+1]; i++ {
-			for z.visits[i].overloaded {
-				z.resize(i, z.stride(i))
+func (s *sizing) grow() {
+	for c := range s.Chains {
+		for i := s.first[c]; i < s.first[c+1]; i++ {
+			for s.visits[i].overloaded {
+				s.resize(i, s.stride(i))
 			}
 		}
-		for !z.reached(c) {
-			best, bestGain, usage := -1, 1e-7, z.usage(c)
-			for i := z.first[c]; i < z.first[c+1]; i++ {
-				by := z.stride(i)
-				z.resize(i, by)
-				if gain := (usage - z.usage(c)) / float64(by); gain > bestGain {
-					best, bestGain = i, gain
-				}
-				z.resize(i, -by)
-			}
-			if best < 0 { // no instance helps any more
-				z.goal[c] = usage * (1 + 1e-6)
-				break
-			}
-			z.resize(best, z.stride(best))
+		for !s.reached(c) {
+			s.addWhereBest(c)
 		}
 	}
 }
 
-func (z *sizing) allReached(visits []int) bool {
-	return !slices.ContainsFunc(visits, func(i int) bool { return !z.reached(z.visits[i].Chain) })
+// addWhereBest adds instances at the visit where they help a chain most. Finding that
+// takes time in the square of its visits, so a long chain also takes the next best.
+func (s *sizing) addWhereBest(chain int) {
+	type option struct {
+		visit int
+		gain  float64
+	}
+	var options []option
+	usage := s.usage(chain)
+	for i := s.first[chain]; i < s.first[chain+1]; i++ {
+		by := s.stride(i)
+		s.resize(i, by)
+		gain := (usage - s.usage(chain)) / float64(by)
+		s.resize(i, -by)
+		if gain > 1e-7 {
+			options = append(options, option{i, gain})
+		}
+	}
+	if options == nil { // no instance helps any more
+		s.goal[chain] = usage * (1 + 1e-6)
+	}
+	slices.SortStableFunc(options, func(a, b option) int { return cmp.Compare(b.gain, a.gain) })
+	for _, o := range options[:min(len(options), 1+len(options)/16)] {
+		if !s.reached(chain) {
+			s.resize(o.visit, s.stride(o.visit))
+		}
+	}
+}
+
+func (s *sizing) allReached(visits []int) bool {
+	return !slices.ContainsFunc(visits, func(i int) bool { return !s.reached(s.visits[i].Chain) })
 }
 
 // trim takes back the instances that later ones have made needless.
-func (z *sizing) trim() {
-	for service, users := range z.users {
-		for n, i := range users {
-			affected := users
-			if z.policy == Partition {
-				affected = users[n : n+1]
-			} else if n > 0 {
-				break
+func (s *sizing) trim() {
+	for _, users := range s.users {
+		switch {
+		case s.policy == Partition:
+			for n := range users {
+				s.trimQueue(users[n : n+1])
 			}
-			for z.Services[service].Instances-z.stride(i) >= z.least[service] && z.visits[i].Instances != 1 {
-				by := z.stride(i)
-				z.resize(i, -by)
-				if !z.allReached(affected) {
-					z.resize(i, by)
-					break
-				}
-			}
+		case len(users) > 0:
+			s.trimQueue(users)
 		}
 	}
-	if z.policy == Priority {
-		z.trimByPriorities()
+	if s.policy == Priority {
+		s.trimByPriorities()
 	}
+}
+
+// trimQueue takes instances from the queue of some visits, for as long as all reach their goals.
+func (s *sizing) trimQueue(visits []int) {
+	for i := visits[0]; s.canSpare(i) && s.visits[i].Instances != 1; {
+		by := s.stride(i)
+		s.resize(i, -by)
+		if !s.allReached(visits) {
+			s.resize(i, by)
+			return
+		}
+	}
+}
+
+func (s *sizing) canSpare(i int) bool {
+	service := s.visits[i].Service
+	return s.Services[service].Instances-s.stride(i) >= s.least[service]
 }
 
 // trimByPriorities takes instances away for as long as new priorities make up for them.
-func (z *sizing) trimByPriorities() {
+func (s *sizing) trimByPriorities() {
 	for trimmed := true; trimmed; {
 		trimmed = false
-		for service, users := range z.users {
-			if z.work > 0 && len(users) > 0 && z.Services[service].Instances-z.stride(users[0]) >= z.least[service] {
-				trimmed = z.tryFewer(service) || trimmed
+		for service, users := range s.users {
+			if s.work > 0 && len(users) > 0 && s.canSpare(users[0]) {
+				trimmed = s.tryFewer(service) || trimmed
 			}
 		}
 	}
 }
 
-func (z *sizing) tryFewer(service int) bool {
-	users := z.users[service]
-	by := z.stride(users[0])
-	z.resize(users[0], -by)
-	if slices.ContainsFunc(users, func(i int) bool { return z.visits[i].overloaded }) {
-		z.resize(users[0], by)
+// tryFewer takes an instance from a service, and keeps that if new priorities nearby reach every goal.
+func (s *sizing) tryFewer(service int) bool {
+	users := s.users[service]
+	by := s.stride(users[0])
+	s.resize(users[0], -by)
+	if slices.ContainsFunc(users, func(i int) bool { return s.visits[i].overloaded }) {
+		s.resize(users[0], by)
 		return false
 	}
 	var nearby []int
 	for _, i := range users {
-		for _, v := range z.visitsOf(z.visits[i].Chain) {
+		for _, v := range s.visitsOf(s.visits[i].Chain) {
 			nearby = append(nearby, v.Service)
 		}
 	}
 	slices.Sort(nearby)
-	before := slices.Clone(z.visits)
-	z.work -= float64(len(before)) + z.anneal(slices.Compact(nearby), 100, z.work/10, false)
-	for c := range z.Chains {
-		if !z.reached(c) {
-			z.visits = before
-			z.resize(users[0], by)
+	before := slices.Clone(s.visits)
+	spent := s.anneal(slices.Compact(nearby), 100, s.work/10, false)
+	s.work -= float64(len(before)) + spent
+	for c := range s.Chains {
+		if !s.reached(c) {
+			s.visits = before
+			s.resize(users[0], by)
 			return false
 		}
 	}

@@ -4,10 +4,8 @@
 package plan
 
 import (
-	"fmt"
 	"slices"
 
-	"peerscope/colba/alloc"
 	"peerscope/colba/sim"
 )
 
@@ -51,14 +49,18 @@ const (
 // Policies lists the simplest first.
 var Policies = []Policy{Shared, Priority, Partition}
 
+// Clone returns a copy that shares only the chains' steps.
+func (s *System) Clone() *System {
+	return &System{slices.Clone(s.Services), slices.Clone(s.Chains), s.Unconfirmed}
+}
+
 // Scaled returns the system with all rates multiplied.
 func (s *System) Scaled(factor float64) *System {
-	scaled := *s
-	scaled.Services, scaled.Chains = slices.Clone(s.Services), slices.Clone(s.Chains)
+	scaled := s.Clone()
 	for i := range scaled.Chains {
 		scaled.Chains[i].Rate *= factor
 	}
-	return &scaled
+	return scaled
 }
 
 // InUnit returns the system with its times counted in a new unit, given in the present one.
@@ -81,7 +83,7 @@ func (s *System) WithSteps(change func(step *sim.Step)) *System {
 		}
 		return steps
 	}
-	copied := s.Scaled(1)
+	copied := s.Clone()
 	for i := range copied.Chains {
 		copied.Chains[i].Steps = changed(copied.Chains[i].Steps)
 	}
@@ -145,70 +147,4 @@ func (s *System) Simulator(queues int, seed uint64) *sim.Sim {
 		simulator.Entrances[i].Rate = c.Rate
 	}
 	return simulator
-}
-
-// FromProblem describes a problem of the slides' model as a system.
-func FromProblem(p *alloc.Problem) *System {
-	s := &System{}
-	for _, service := range p.Services {
-		s.Services = append(s.Services, Service{service.Name, service.Instances, 1})
-	}
-	for _, c := range p.Chains {
-		chain := Chain{Name: c.Name, Rate: c.Rate, Bound: c.Bound}
-		for _, step := range c.Steps {
-			chain.Steps = append(chain.Steps, sim.Call(step.Service, step.Time))
-		}
-		s.Chains = append(s.Chains, chain)
-	}
-	return s
-}
-
-// Problem returns the system in the slides' model, or an *alloc.InvalidError
-// for the first thing that the model cannot express.
-func (s *System) Problem() (*alloc.Problem, error) {
-	beyond := func(kind, name, path, key string) error {
-		return &alloc.InvalidError{Path: path + "." + key, Cause: fmt.Sprintf("%s %q: the slides' model has no %s", kind, name, key)}
-	}
-	p := &alloc.Problem{}
-	for i, service := range s.Services {
-		if service.Concurrency != 1 {
-			return nil, beyond("service", service.Name, fmt.Sprint("services.", i), "concurrency")
-		}
-		p.Services = append(p.Services, alloc.Service{Name: service.Name, Instances: service.Instances})
-	}
-	for i, c := range s.Chains {
-		switch {
-		case c.Percentile != 0:
-			return nil, beyond("chain", c.Name, fmt.Sprint("chains.", i), "percentile")
-		case c.Variation != 0:
-			return nil, beyond("chain", c.Name, fmt.Sprint("chains.", i), "variation")
-		}
-		chain := alloc.Chain{Name: c.Name, Rate: c.Rate, Bound: c.Bound}
-		for j, step := range c.Steps {
-			if key := keyBeyondSlides(step); key != "" {
-				return nil, beyond("chain", c.Name, fmt.Sprintf("chains.%d.steps.%d", i, j), key)
-			}
-			chain.Steps = append(chain.Steps, alloc.Step{Service: step.Service, Time: step.Time})
-		}
-		p.Chains = append(p.Chains, chain)
-	}
-	return p, p.Validate()
-}
-
-func keyBeyondSlides(step sim.Step) string {
-	switch {
-	case step.Parallel:
-		return "parallel"
-	case step.Steps != nil:
-		return "steps"
-	case step.Gap != 0:
-		return "gap"
-	case step.Probability != 1:
-		return "probability"
-	case step.Repeat != 1:
-		return "repeat"
-	case step.Variation != 1:
-		return "variation"
-	}
-	return ""
 }

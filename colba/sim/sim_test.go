@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -132,6 +133,40 @@ func TestNoRequestIsLostOrDoubled(t *testing.T) {
 		s.Run(1e6, net)
 		if len(s.Ended) != s.Entrances[0].Arrived || slices.ContainsFunc(instances, func(in Instance) bool { return s.Holding(in) != 0 }) {
 			t.Fatalf("%d requests are stuck, or an instance stays busy", s.UnderWay())
+		}
+	})
+}
+
+func TestTheCalendarKeepsTheOrderOfTime(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var c calendar
+		var pending []float64
+		for now := 0.0; now < 5; now++ {
+			c.tune(now, now+1)
+			// The number and the spread change too much for the tuning to fit.
+			random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+			spread := rapid.SampledFrom([]float64{0, 1e-4, 1, 100, 1e300}).Draw(t, "spread")
+			for range rapid.SampledFrom([]int{0, 5, 500}).Draw(t, "events") {
+				at := now + spread*random.Float64()
+				c.push(event{at: at})
+				pending = append(pending, at)
+			}
+			slices.Sort(pending)
+			for len(pending) > 0 && pending[0] <= now+1 {
+				for c.dayIsOver() {
+					c.turnPage()
+				}
+				if e, ok := c.pop(now + 1); !ok || e.at != pending[0] {
+					t.Fatalf("got %v, %v in place of %v", e.at, ok, pending[0])
+				}
+				pending = pending[1:]
+			}
+			for c.dayIsOver() && c.today < c.dayOf(now+1) {
+				c.turnPage()
+			}
+			if c.pending != len(pending) {
+				t.Fatalf("it counts %d of %d events", c.pending, len(pending))
+			}
 		}
 	})
 }

@@ -195,6 +195,7 @@ func (s *Sim) serviceTime(t *task, n *node) float64 {
 
 func (t *task) chance(p float64) bool { return rand.New(&t.rand).Float64() < p }
 
+// draw returns a time from a gamma distribution.
 func (t *task) draw(mean, variation float64) float64 {
 	switch {
 	case variation == 1:
@@ -203,5 +204,10 @@ func (t *task) draw(mean, variation float64) float64 {
 		return mean
 	}
 	shape := 1 / (variation * variation)
-	return mean * distuv.Gamma{Alpha: shape, Beta: shape, Src: &t.rand}.Rand()
+	if shape >= 1 {
+		return mean * distuv.Gamma{Alpha: shape, Beta: shape, Src: &t.rand}.Rand()
+	}
+	// Marsaglia and Tsang's step down from shape+1, without gonum's slow call of math.Pow.
+	down := math.Exp(-rand.New(&t.rand).ExpFloat64() / shape)
+	return mean * down * distuv.Gamma{Alpha: shape + 1, Beta: shape, Src: &t.rand}.Rand()
 }

@@ -13,8 +13,8 @@ import (
 type call struct {
 	operation
 	host string
-	// It takes from start to end by its caller's clock. Of that it works for self,
-	// and gap is on the way there and back. The rest is in its calls.
+	// It lasts from start to end by its caller's clock. Of that time, self is its own
+	// work, gap is the way there and back, and the rest is spent in its calls.
 	start, end, self, gap float64
 	calls                 []*call
 	request               int // its number within its chain
@@ -33,46 +33,46 @@ type request struct {
 	rootless     bool
 }
 
-// splitter turns spans into requests.
-type splitter struct {
-	faults
+// requestFinder turns spans into requests.
+type requestFinder struct {
+	repairs
 	requests []request
 	names    map[[2]string]string
 	sampling float64 // of the present trace
 	tooDeep  bool
 }
 
-func (s *splitter) addTrace(trace []*node) {
-	s.sampling = 0
+func (f *requestFinder) addTrace(trace []*node) {
+	f.sampling = 0
 	for _, n := range trace {
-		s.sampling = cmp.Or(s.sampling, n.Sampling)
+		f.sampling = cmp.Or(f.sampling, n.Sampling)
 	}
-	for _, top := range link(trace, &s.faults) {
-		s.addRequest(top, top.Parent != "" && !top.detached(), 0)
+	for _, top := range link(trace, &f.repairs) {
+		f.addRequest(top, top.Parent != "" && !top.detached(), 0)
 	}
 }
 
-func (s *splitter) addRequest(n *node, rootless bool, depth int) {
+func (f *requestFinder) addRequest(n *node, rootless bool, depth int) {
 	var c *call
 	if n.Kind == "client" {
-		c = s.remoteCall(n, depth)
+		c = f.remoteCall(n, depth)
 	} else {
-		c = s.newCall(n, depth)
+		c = f.newCall(n, depth)
 	}
 	name := c.String()
 	if c.service == "" {
 		name = n.Service + " calling " + name
 	}
-	s.requests = append(s.requests, request{c, name, n.Trace, s.sampling, rootless})
+	f.requests = append(f.requests, request{c, name, n.Trace, f.sampling, rootless})
 }
 
 func (n *node) detached() bool {
 	return n.Follows || n.Kind == "consumer" || (n.parent != nil && n.parent.Kind == "producer")
 }
 
-func (s *splitter) newCall(n *node, depth int) *call {
-	c := &call{operation: operation{n.Service, s.nameOf(n.Span)}, host: n.Host, start: n.Start, end: n.end()}
-	s.collect(c, n, depth)
+func (f *requestFinder) newCall(n *node, depth int) *call {
+	c := &call{operation: operation{n.Service, f.nameOf(n.Span)}, host: n.Host, start: n.Start, end: n.end()}
+	f.collect(c, n, depth)
 	slices.SortStableFunc(c.calls, func(a, b *call) int { return cmp.Compare(a.start, b.start) })
 	c.self = n.Duration
 	covered := c.start
@@ -84,9 +84,9 @@ func (s *splitter) newCall(n *node, depth int) *call {
 }
 
 // collect finds the calls that c makes under one of its spans.
-func (s *splitter) collect(c *call, n *node, depth int) {
+func (f *requestFinder) collect(c *call, n *node, depth int) {
 	if depth > MaxDepth {
-		s.tooDeep = true
+		f.tooDeep = true
 		return
 	}
 	var direct []*call
@@ -94,25 +94,25 @@ func (s *splitter) collect(c *call, n *node, depth int) {
 		local := child.Service == n.Service && child.Kind != "server"
 		switch {
 		case child.detached() || (local && child.Start+child.Duration/2 > c.end):
-			s.addRequest(child, false, depth+1)
+			f.addRequest(child, false, depth+1)
 		case local && child.Kind == "client":
-			c.calls = append(c.calls, s.remoteCall(child, depth+1))
+			c.calls = append(c.calls, f.remoteCall(child, depth+1))
 		case local:
-			s.collect(c, child, depth+1)
+			f.collect(c, child, depth+1)
 		case child.Duration > 1.1*n.Duration+1000: // it cannot have been waited for
-			s.addRequest(child, false, depth+1)
+			f.addRequest(child, false, depth+1)
 		default:
-			direct = append(direct, s.newCall(child, depth+1))
+			direct = append(direct, f.newCall(child, depth+1))
 		}
 	}
-	s.correctSkew(direct, n.Span)
+	f.correctSkew(direct, n.Span)
 	c.calls = append(c.calls, direct...)
 }
 
 // remoteCall reads a client's span. Only durations are compared across it, so
 // the two clocks need not agree.
-func (s *splitter) remoteCall(client *node, depth int) *call {
-	wait := s.newCall(client, depth)
+func (f *requestFinder) remoteCall(client *node, depth int) *call {
+	wait := f.newCall(client, depth)
 	switch {
 	case len(wait.calls) == 1:
 		served := wait.calls[0]
@@ -129,7 +129,7 @@ func (s *splitter) remoteCall(client *node, depth int) *call {
 
 // correctSkew moves calls that another clock timed into their parent. Those of
 // one instance move together.
-func (s *splitter) correctSkew(calls []*call, parent *Span) {
+func (f *requestFinder) correctSkew(calls []*call, parent *Span) {
 	if !slices.ContainsFunc(calls, func(c *call) bool { return c.start < parent.Start || c.end > parent.end() }) {
 		return
 	}
@@ -143,7 +143,7 @@ func (s *splitter) correctSkew(calls []*call, parent *Span) {
 		k := clock{c.service, c.host}
 		if shift := early[k] - late[k]; math.Abs(shift) >= 1 {
 			c.start, c.end = c.start+shift, c.end+shift
-			s.skewed++
+			f.skewed++
 		}
 	}
 }
@@ -151,16 +151,16 @@ func (s *splitter) correctSkew(calls []*call, parent *Span) {
 // identifier finds the parts of a path that differ from request to request.
 var identifier = regexp.MustCompile(`/(\d+|[[:xdigit:]-]{16,})\b`)
 
-func (s *splitter) nameOf(span *Span) string {
+func (f *requestFinder) nameOf(span *Span) string {
 	given := [2]string{span.Name}
 	if !strings.ContainsAny(span.Name, "/.") {
 		given[1], _, _ = strings.Cut(span.Path, "?") // the name may be only "GET"
 	}
-	name, ok := s.names[given]
+	name, ok := f.names[given]
 	if !ok {
 		name, _, _ = strings.Cut(strings.TrimSpace(given[0]+" "+given[1]), "?")
 		name = identifier.ReplaceAllString(name, "/{id}")
-		s.names[given] = name
+		f.names[given] = name
 	}
 	return name
 }

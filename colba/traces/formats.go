@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -121,146 +120,11 @@ func (t *tags) fill(s Span) Span {
 	s.Service, s.Kind = cmp.Or(s.Service, t.service), strings.ToLower(cmp.Or(s.Kind, t.kind))
 	s.Host, s.Remote = cmp.Or(t.instance, t.pod, t.host, s.Host), cmp.Or(s.Remote, t.peer, t.database)
 	s.Path = cmp.Or(t.route, t.path)
-	if share := text(t.samplerParam).number(); t.samplerType == "probabilistic" && share >= MinSampling && share <= 1 {
+	share := text(t.samplerParam).number()
+	if t.samplerType == "probabilistic" && share >= MinSampling && share <= 1 {
 		s.Sampling = share
 	} else if t.samplerType == "const" {
 		s.Sampling = 1
 	}
 	return s
-}
-
-type jaegerTag struct {
-	Key   string `json:"key"`
-	Value text   `json:"value"`
-}
-
-type jaegerProcess struct {
-	ServiceName string      `json:"serviceName"`
-	Tags        []jaegerTag `json:"tags"`
-}
-
-type jaegerTrace struct {
-	Spans []struct {
-		TraceID       string `json:"traceID"`
-		SpanID        string `json:"spanID"`
-		ParentSpanID  string `json:"parentSpanID"`
-		OperationName string `json:"operationName"`
-		References    []struct {
-			RefType string `json:"refType"`
-			TraceID string `json:"traceID"`
-			SpanID  string `json:"spanID"`
-		} `json:"references"`
-		StartTime text           `json:"startTime"`
-		Duration  text           `json:"duration"`
-		Tags      []jaegerTag    `json:"tags"`
-		ProcessID string         `json:"processID"`
-		Process   *jaegerProcess `json:"process"`
-	} `json:"spans"`
-	Processes map[string]*jaegerProcess `json:"processes"`
-}
-
-func (t *jaegerTrace) appendTo(spans *[]Span) {
-	for _, j := range t.Spans {
-		process := cmp.Or(j.Process, t.Processes[j.ProcessID], &jaegerProcess{})
-		s := Span{
-			Trace: j.TraceID, ID: j.SpanID, Parent: j.ParentSpanID, Service: process.ServiceName, Name: j.OperationName,
-			Start: j.StartTime.number(), Duration: j.Duration.duration(),
-		}
-		for _, ref := range j.References {
-			follows := ref.RefType == "FOLLOWS_FROM"
-			if cmp.Or(ref.TraceID, j.TraceID) == j.TraceID && (s.Parent == "" || (s.Follows && !follows)) {
-				s.Parent, s.Follows = ref.SpanID, follows
-			}
-		}
-		var known tags
-		for _, list := range [][]jaegerTag{process.Tags, j.Tags} {
-			for _, tag := range list {
-				known.set(tag.Key, tag.Value)
-			}
-		}
-		*spans = append(*spans, known.fill(s))
-	}
-}
-
-type zipkinEndpoint struct {
-	ServiceName string `json:"serviceName"`
-	IPv4        string `json:"ipv4"`
-	IPv6        string `json:"ipv6"`
-}
-
-type zipkinSpan struct {
-	TraceID           string          `json:"traceId"`
-	ID                string          `json:"id"`
-	ParentID          string          `json:"parentId"`
-	Name              string          `json:"name"`
-	Kind              string          `json:"kind"`
-	Timestamp         text            `json:"timestamp"`
-	Duration          text            `json:"duration"`
-	Local             zipkinEndpoint  `json:"localEndpoint"`
-	Remote            zipkinEndpoint  `json:"remoteEndpoint"`
-	Tags              map[string]text `json:"tags"`
-	BinaryAnnotations []struct{}      `json:"binaryAnnotations"`
-}
-
-func (z *zipkinSpan) span() Span {
-	var known tags
-	for _, key := range slices.Sorted(maps.Keys(z.Tags)) {
-		known.set(key, z.Tags[key])
-	}
-	return known.fill(Span{
-		Trace: z.TraceID, ID: z.ID, Parent: z.ParentID, Service: z.Local.ServiceName, Name: z.Name, Kind: z.Kind,
-		Start: z.Timestamp.number(), Duration: z.Duration.duration(), Host: cmp.Or(z.Local.IPv4, z.Local.IPv6), Remote: z.Remote.ServiceName,
-	})
-}
-
-type otlpAttributes []struct {
-	Key   string `json:"key"`
-	Value struct {
-		String text `json:"stringValue,case:ignore"`
-		Double text `json:"doubleValue,case:ignore"`
-	} `json:"value"`
-}
-
-func (a otlpAttributes) addTo(known tags) tags {
-	for _, attribute := range a {
-		known.set(attribute.Key, cmp.Or(attribute.Value.String, attribute.Value.Double))
-	}
-	return known
-}
-
-type otlpScope struct {
-	Spans []struct {
-		TraceID      string         `json:"traceId,case:ignore"`
-		SpanID       string         `json:"spanId,case:ignore"`
-		ParentSpanID string         `json:"parentSpanId,case:ignore"`
-		Name         string         `json:"name"`
-		Kind         text           `json:"kind"`
-		Start        text           `json:"startTimeUnixNano,case:ignore"`
-		End          text           `json:"endTimeUnixNano,case:ignore"`
-		Attributes   otlpAttributes `json:"attributes"`
-	} `json:"spans"`
-}
-
-type otlpResource struct {
-	Resource struct {
-		Attributes otlpAttributes `json:"attributes"`
-	} `json:"resource"`
-	Scopes    []otlpScope `json:"scopeSpans,case:ignore"`
-	Libraries []otlpScope `json:"instrumentationLibrarySpans,case:ignore"` // their earlier name
-}
-
-var otlpKinds = map[text]string{"2": "server", "3": "client", "4": "producer", "5": "consumer"}
-
-func (r *otlpResource) appendTo(spans *[]Span) {
-	resource := r.Resource.Attributes.addTo(tags{})
-	for _, scope := range slices.Concat(r.Scopes, r.Libraries) {
-		for _, o := range scope.Spans {
-			known := o.Attributes.addTo(resource)
-			*spans = append(*spans, known.fill(Span{
-				Trace: o.TraceID, ID: o.SpanID, Parent: o.ParentSpanID, Name: o.Name,
-				Kind:  cmp.Or(otlpKinds[o.Kind], strings.TrimPrefix(string(o.Kind), "SPAN_KIND_")),
-				Start: o.Start.number() / 1000, Duration: (o.End.number() - o.Start.number()) / 1000,
-			}))
-		}
-	}
 }

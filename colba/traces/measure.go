@@ -49,18 +49,18 @@ type Traced struct {
 
 // Measure describes the system that made the spans.
 func Measure(spans []Span, given Given) (*Measurement, error) {
-	s := &splitter{names: map[[2]string]string{}}
-	traces := groupByTrace(spans, &s.faults)
+	f := &requestFinder{names: map[[2]string]string{}}
+	traces := groupByTrace(spans, &f.repairs)
 	seconds, paused := window(traces)
 	for _, trace := range traces {
-		s.addTrace(trace)
+		f.addTrace(trace)
 	}
-	if s.tooDeep {
+	if f.tooDeep {
 		return nil, fmt.Errorf("spans are nested more than %d deep", MaxDepth)
 	}
-	m, services := &Measurement{}, &services{index: map[string]int{}}
+	m, services := &Measurement{}, &serviceTable{index: map[string]int{}}
 	sampled := true
-	for _, c := range groupByChain(s.requests, &s.faults) {
+	for _, c := range groupByChain(f.requests, &f.repairs) {
 		rate := 0.0
 		for _, r := range slices.Concat(c.requests, c.fragments) {
 			rate += 1 / cmp.Or(given.Sampling, r.sampling, 1) / cmp.Or(seconds, 1)
@@ -71,7 +71,7 @@ func Measure(spans []Span, given Given) (*Measurement, error) {
 	if len(m.Chains) == 0 {
 		return nil, errors.New("the traces hold no timed span of any service")
 	}
-	m.Notes = s.notes(len(spans), len(traces), seconds, paused)
+	m.Notes = f.notes(len(spans), len(traces), seconds, paused)
 	switch {
 	case seconds == 0:
 		m.ask("What are the arrival rates? The traces all start at one time, so each counts as one a second. Set each arrival_rate.")
@@ -115,7 +115,8 @@ type chain struct{ requests, fragments []request }
 
 // groupByChain returns the busiest first. A request that has lost its root, and
 // begins with a call that whole requests make further in, only counts towards their rate.
-func groupByChain(requests []request, f *faults) (chains []*chain) {
+func groupByChain(requests []request, counts *repairs) (chains []*chain) {
+	// inner has the chain within which each operation is called.
 	byName, inner := map[string]*chain{}, map[string]*chain{}
 	var mark func(c *call, in *chain)
 	mark = func(c *call, in *chain) {
@@ -139,7 +140,8 @@ func groupByChain(requests []request, f *faults) (chains []*chain) {
 		if r.rootless {
 			continue
 		}
-		if c := add(r); anyRootless {
+		c := add(r)
+		if anyRootless {
 			mark(r.call, c)
 		}
 	}
@@ -154,14 +156,14 @@ func groupByChain(requests []request, f *faults) (chains []*chain) {
 			add(r)
 		case !counted[r.trace]:
 			whole.fragments, counted[r.trace] = append(whole.fragments, r), true
-			f.fragments++
+			counts.fragments++
 		}
 	}
 	slices.SortStableFunc(chains, func(a, b *chain) int { return len(b.requests) - len(a.requests) })
 	return chains
 }
 
-func (m *Measurement) addChain(requests []request, rate float64, services *services) {
+func (m *Measurement) addChain(requests []request, rate float64, services *serviceTable) {
 	var roots []*call
 	var responses []float64
 	for _, r := range requests {
@@ -177,17 +179,19 @@ func (m *Measurement) addChain(requests []request, rate float64, services *servi
 	}
 }
 
-// services numbers them as they are met, and keeps their hosts.
-type services struct {
+// serviceTable numbers services as they are met, and keeps their hosts.
+type serviceTable struct {
 	index map[string]int
 	names []string
 	hosts []map[string]bool
 }
 
-func (s *services) add(calls []*call) int {
-	at, ok := s.index[strings.ToLower(calls[0].service)]
+func (s *serviceTable) add(calls []*call) int {
+	key := strings.ToLower(calls[0].service)
+	at, ok := s.index[key]
 	if !ok {
-		at, s.index[strings.ToLower(calls[0].service)] = len(s.names), len(s.names)
+		at = len(s.names)
+		s.index[key] = at
 		s.names, s.hosts = append(s.names, calls[0].service), append(s.hosts, map[string]bool{})
 	}
 	for _, c := range calls {
@@ -198,7 +202,7 @@ func (s *services) add(calls []*call) int {
 	return at
 }
 
-func (m *Measurement) addServices(seen *services, given map[string]int) error {
+func (m *Measurement) addServices(seen *serviceTable, given map[string]int) error {
 	for i, name := range seen.names {
 		m.Services = append(m.Services, plan.Service{Name: name, Instances: max(1, len(seen.hosts[i])), Concurrency: 1})
 	}
@@ -232,7 +236,7 @@ func (m *Measurement) addServices(seen *services, given map[string]int) error {
 	return nil
 }
 
-func (f faults) notes(spans, traces int, seconds, paused float64) []string {
+func (counts repairs) notes(spans, traces int, seconds, paused float64) []string {
 	notes := []string{
 		fmt.Sprintf("Measured from %d spans in %d traces, over %v.", spans, traces, plan.Seconds(seconds)),
 		"Times measured under load include waiting, so they overstate the work. Traces from a quiet hour are best.",
@@ -244,11 +248,11 @@ func (f faults) notes(spans, traces int, seconds, paused float64) []string {
 		count int
 		what  string
 	}{
-		{f.untimed, "Spans left out for lack of a start or a duration"},
-		{f.circular, "Traces left out because their spans are each other's parents"},
-		{f.orphans, "Spans whose parent is missing, put under the span that encloses them"},
-		{f.fragments, "Traces whose root is missing, counted only towards the rates"},
-		{f.skewed, "Spans moved into their parents because clocks disagree"},
+		{counts.untimed, "Spans left out for lack of a start or a duration"},
+		{counts.circular, "Traces left out because their spans are each other's parents"},
+		{counts.orphans, "Spans whose parent is missing, put under the span that encloses them"},
+		{counts.fragments, "Traces whose root is missing, counted only towards the rates"},
+		{counts.skewed, "Spans moved into their parents because clocks disagree"},
 	} {
 		if fault.count > 0 {
 			notes = append(notes, fmt.Sprintf("%s: %d.", fault.what, fault.count))

@@ -13,26 +13,27 @@ import (
 
 // merger makes one chain of the requests that begin with one operation.
 type merger struct {
-	services *services
-	// By request: the sums of its times' distances from their means, and of those
-	// means. With the sums of their squares they give the covariance between steps.
-	distance, expected []float64
-	distances, means   float64
+	services *serviceTable
+	// By request: the sum of its times' deviations from their means, and the sum of those means.
+	deviation, expected []float64
+	// The squares of each deviation and each mean, summed. The square of a request's
+	// sum less these leaves the products of pairs, which give the covariance between steps.
+	squaredDeviations, squaredMeans float64
 }
 
-func mergeRequests(roots []*call, services *services) sim.Chain {
-	m := &merger{services: services, distance: make([]float64, len(roots)), expected: make([]float64, len(roots))}
+func mergeRequests(roots []*call, services *serviceTable) sim.Chain {
+	m := &merger{services: services, deviation: make([]float64, len(roots)), expected: make([]float64, len(roots))}
 	for i, root := range roots {
 		root.request = i
 	}
 	chain := sim.Chain{Steps: m.steps(roots)}
-	covariance, products := -m.distances, -m.means
+	covariance, products := -m.squaredDeviations, -m.squaredMeans
 	for i := range roots {
-		covariance, products = covariance+m.distance[i]*m.distance[i], products+m.expected[i]*m.expected[i]
+		covariance, products = covariance+m.deviation[i]*m.deviation[i], products+m.expected[i]*m.expected[i]
 	}
 	// What the steps of a request have in common is the chain's variation, and no longer their own.
 	common := 0.0
-	if products > 1e-6*m.means && covariance > 1e-4*products {
+	if products > 1e-6*m.squaredMeans && covariance > 1e-4*products {
 		common = min(covariance/products, plan.MaxVariation*plan.MaxVariation)
 	}
 	own := func(v float64) float64 { return min(math.Sqrt(max(0, (1+v*v)/(1+common)-1)), plan.MaxVariation) }
@@ -54,10 +55,10 @@ func (m *merger) measure(calls []*call, pick func(*call) float64) (mean, variati
 		return 0, 0
 	}
 	for i, c := range calls {
-		m.distance[c.request] += times[i] - mean
+		m.deviation[c.request] += times[i] - mean
 		m.expected[c.request] += mean
-		m.distances += (times[i] - mean) * (times[i] - mean)
-		m.means += mean * mean
+		m.squaredDeviations += (times[i] - mean) * (times[i] - mean)
+		m.squaredMeans += mean * mean
 	}
 	if !(deviation > 1e-3*mean) {
 		deviation = 0
@@ -74,13 +75,13 @@ func (m *merger) steps(calls []*call) []sim.Step {
 		own.Time, own.Service = max(own.Time, 1e-6), m.services.add(calls)
 	}
 	steps := []sim.Step{own}
-	for _, stage := range arrange(findSlots(calls)) {
+	for _, stage := range arrange(findLanes(calls)) {
 		stage.countLateStarts()
 		var branches []sim.Step
 		for _, branch := range stage {
 			var sequence []sim.Step
 			for _, s := range branch {
-				sequence = append(sequence, m.slotSteps(s, len(calls))...)
+				sequence = append(sequence, m.laneSteps(s, len(calls))...)
 			}
 			if len(stage) == 1 {
 				steps = append(steps, sequence...)
@@ -102,7 +103,8 @@ func group(steps []sim.Step) sim.Step {
 	return sim.Step{Probability: 1, Repeat: 1, Steps: steps}
 }
 
-func (m *merger) slotSteps(s *slot, callers int) []sim.Step {
+// laneSteps describes a lane's calls, with how many of the callers make them and how often.
+func (m *merger) laneSteps(s *lane, callers int) []sim.Step {
 	steps := m.steps(s.calls)
 	using := len(slices.Compact(slices.Clone(s.callers)))
 	if using == callers && len(s.calls) == callers {
@@ -113,31 +115,31 @@ func (m *merger) slotSteps(s *slot, callers int) []sim.Step {
 	return []sim.Step{step}
 }
 
-// slot holds the calls of one operation that callers make one after another. A
-// caller that makes several at once fills as many slots.
-type slot struct {
+// lane holds the calls of one operation that callers make one after another. A
+// caller that makes several at once fills as many lanes.
+type lane struct {
 	calls   []*call
 	callers []int   // of each call, in order
 	starts  float64 // the sum of the shares of their callers' time at which they start
 }
 
-// findSlots returns them in the order in which they start on average.
-func findSlots(callers []*call) []*slot {
-	var slots []*slot
-	byOperation := map[operation][]*slot{}
+// findLanes returns them in the order in which they start on average.
+func findLanes(callers []*call) []*lane {
+	var lanes []*lane
+	byOperation := map[operation][]*lane{}
 	for i, caller := range callers {
 		next := map[operation]int{}
 		for _, c := range caller.calls {
 			same := byOperation[c.operation]
-			// Calls come by start. Look at the first few slots, then at the next that this caller has not used.
-			at := slices.IndexFunc(same[:min(next[c.operation], nearby)], func(s *slot) bool { return !overlap(s.calls[len(s.calls)-1], c) })
+			// Calls come by start. Look at the first few lanes, then at the next that this caller has not used.
+			at := slices.IndexFunc(same[:min(next[c.operation], mostCompared)], func(s *lane) bool { return !overlap(s.calls[len(s.calls)-1], c) })
 			if at < 0 {
 				at = next[c.operation]
 				next[c.operation]++
 			}
 			if at == len(same) {
-				same = append(same, &slot{})
-				byOperation[c.operation], slots = same, append(slots, same[at])
+				same = append(same, &lane{})
+				byOperation[c.operation], lanes = same, append(lanes, same[at])
 			}
 			c.request = caller.request
 			s := same[at]
@@ -145,22 +147,22 @@ func findSlots(callers []*call) []*slot {
 			s.starts += (c.start - caller.calls[0].start) / max(1, caller.end-caller.start)
 		}
 	}
-	slices.SortStableFunc(slots, func(a, b *slot) int {
+	slices.SortStableFunc(lanes, func(a, b *lane) int {
 		return cmp.Compare(a.starts/float64(len(a.calls)), b.starts/float64(len(b.calls)))
 	})
-	return slots
+	return lanes
 }
 
-// nearby is how many slots one is compared with, which keeps the work linear.
-const nearby = 32
+// mostCompared is how many lanes one is compared with, which keeps the work linear.
+const mostCompared = 32
 
 // overlap ignores a tenth of the shorter call, which rounding and skew can explain.
 func overlap(a, b *call) bool {
 	return min(a.end, b.end)-max(a.start, b.start) > 0.1*min(a.end-a.start, b.end-b.start)
 }
 
-// together tells whether two slots overlap in most callers that use both.
-func together(a, b *slot) bool {
+// together tells whether two lanes overlap in most callers that use both.
+func together(a, b *lane) bool {
 	both, overlapping, lastBoth, lastOverlapping := 0, 0, -1, -1
 	for i, j := 0, 0; i < len(a.calls) && j < len(b.calls); {
 		caller := a.callers[i]
@@ -179,8 +181,8 @@ func together(a, b *slot) bool {
 	return 2*overlapping > both
 }
 
-// stage is branches that run in parallel, each of slots in sequence.
-type stage [][]*slot
+// stage is branches that run in parallel, each of lanes in sequence.
+type stage [][]*lane
 
 // countLateStarts adds to each branch's first gap how long after the stage it starts.
 func (st stage) countLateStarts() {
@@ -193,7 +195,8 @@ func (st stage) countLateStarts() {
 		for _, s := range branch {
 			for i, c := range s.calls {
 				caller := s.callers[i]
-				if first := firsts[b][caller]; first == nil || c.start < first.start {
+				first := firsts[b][caller]
+				if first == nil || c.start < first.start {
 					firsts[b][caller] = c
 				}
 				starts[caller] = min(cmp.Or(starts[caller], c.start), c.start)
@@ -207,20 +210,21 @@ func (st stage) countLateStarts() {
 	}
 }
 
-func arrange(slots []*slot) (stages []stage) {
+// arrange puts lanes that overlap into one stage, and within it those that do not into one branch.
+func arrange(lanes []*lane) (stages []stage) {
 	first := 0 // of the last stage
-	for i, s := range slots {
-		beside := func(other *slot) bool { return together(s, other) }
-		if !slices.ContainsFunc(slots[max(first, i-nearby):i], beside) {
+	for i, s := range lanes {
+		beside := func(other *lane) bool { return together(s, other) }
+		if !slices.ContainsFunc(lanes[max(first, i-mostCompared):i], beside) {
 			stages, first = append(stages, stage{{s}}), i
 			continue
 		}
 		last := &stages[len(stages)-1]
-		at := slices.IndexFunc((*last)[:min(len(*last), nearby)], func(branch []*slot) bool {
-			return !slices.ContainsFunc(branch[max(0, len(branch)-nearby):], beside)
+		at := slices.IndexFunc((*last)[:min(len(*last), mostCompared)], func(branch []*lane) bool {
+			return !slices.ContainsFunc(branch[max(0, len(branch)-mostCompared):], beside)
 		})
 		if at < 0 {
-			*last = append(*last, []*slot{s})
+			*last = append(*last, []*lane{s})
 		} else {
 			(*last)[at] = append((*last)[at], s)
 		}

@@ -15,16 +15,16 @@ type node struct {
 
 func (s *Span) end() float64 { return s.Start + s.Duration }
 
-// faults counts what was wrong with the traces.
-type faults struct{ untimed, orphans, skewed, fragments, circular int }
+// repairs counts what was mended or left out.
+type repairs struct{ untimed, orphans, skewed, fragments, circular int }
 
 // groupByTrace returns each trace's spans by start, and the traces by theirs.
-func groupByTrace(spans []Span, f *faults) (traces [][]*node) {
+func groupByTrace(spans []Span, counts *repairs) (traces [][]*node) {
 	nodes, index := make([]node, len(spans)), map[string]int{}
 	for i := range spans {
 		s := &spans[i]
 		if s.Start <= 0 || s.Duration < 0 {
-			f.untimed++
+			counts.untimed++
 			continue
 		}
 		s.Service = cmp.Or(strings.TrimSpace(s.Service), "unknown")
@@ -33,7 +33,8 @@ func groupByTrace(spans []Span, f *faults) (traces [][]*node) {
 		}
 		at, ok := index[s.Trace]
 		if !ok {
-			at, index[s.Trace], traces = len(traces), len(traces), append(traces, nil)
+			at = len(traces)
+			index[s.Trace], traces = at, append(traces, nil)
 		}
 		nodes[i].Span = s
 		traces[at] = append(traces[at], &nodes[i])
@@ -54,7 +55,7 @@ func startOf(trace []*node) float64 {
 
 // link builds a trace's tree and returns its tops: the spans with no parent or,
 // if those are missing, the outermost that are there.
-func link(trace []*node, f *faults) (tops []*node) {
+func link(trace []*node, counts *repairs) (tops []*node) {
 	// Zipkin lets a client and its server share an id. A span may also be in two files.
 	type key struct {
 		id     string
@@ -76,7 +77,7 @@ func link(trace []*node, f *faults) (tops []*node) {
 			n.parent = cmp.Or(byID[key{n.Parent, true}], byID[key{n.Parent, false}])
 		}
 	}
-	adoptOrphans(trace, f)
+	adoptOrphans(trace, counts)
 	for _, n := range trace {
 		if n.parent == nil {
 			tops = append(tops, n)
@@ -85,14 +86,14 @@ func link(trace []*node, f *faults) (tops []*node) {
 		}
 	}
 	if tops == nil {
-		f.circular++
+		counts.circular++
 	}
 	return tops
 }
 
 // adoptOrphans gives a span whose parent is missing to the innermost span that
 // was open all through it, or else to the root.
-func adoptOrphans(trace []*node, f *faults) {
+func adoptOrphans(trace []*node, counts *repairs) {
 	var root *node
 	if i := slices.IndexFunc(trace, func(n *node) bool { return n.parent == nil && n.Parent == "" }); i >= 0 {
 		root = trace[i]
@@ -105,7 +106,7 @@ func adoptOrphans(trace []*node, f *faults) {
 		if n.parent == nil && n.Parent != "" {
 			n.parent = cmp.Or(enclosing(open, n), root)
 			if n.parent != nil {
-				f.orphans++
+				counts.orphans++
 			}
 		}
 		open = append(open, n)

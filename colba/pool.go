@@ -3,7 +3,6 @@ package colba
 import (
 	"slices"
 
-	"peerscope/colba/plan"
 	"peerscope/colba/sim"
 	"peerscope/world"
 )
@@ -13,10 +12,10 @@ import (
 const unbound = 255
 
 type instance struct {
-	peer    world.Peer
-	worker  sim.Instance
-	topic   uint8
-	warming uint8 // cycles until it takes requests again
+	peer   world.Peer
+	worker sim.Instance
+	topic  uint8
+	moving uint8 // cycles until it takes requests again
 }
 
 // pool is one microservice.
@@ -24,17 +23,17 @@ type pool struct {
 	instances []instance
 	closed    int // how many of them have gone since the last cycle
 	// By topic: the instances planned, and those bound.
-	wanted, bound []int
-	changes       []change // by chain, for observers
-	settled       bool     // no instance has joined or is warming, and the plan is the same
+	planned, bound []int
+	changes        []change // by chain, for observers
+	settled        bool     // no instance has joined or is moving, and the plan is the same
 }
 
 func (p *pool) add(peer world.Peer, worker sim.Instance) {
 	p.instances, p.settled = append(p.instances, instance{peer: peer, worker: worker, topic: unbound}), false
 }
 
-func (p *pool) wildcard() int { return len(p.wanted) - 1 }
-func (p *pool) shared() bool  { return p.wanted[p.wildcard()] > 0 }
+func (p *pool) wildcard() int { return len(p.planned) - 1 }
+func (p *pool) shared() bool  { return p.planned[p.wildcard()] > 0 }
 
 // topic is where a chain's requests go.
 func (p *pool) topic(chain int) int {
@@ -44,58 +43,13 @@ func (p *pool) topic(chain int) int {
 	return chain
 }
 
-// deployment is one policy's exchange, bindings and controller.
-type deployment struct {
-	sys    *System
-	policy string
-	pools  []pool
-	sim    *sim.Sim // with a queue for each topic of each service
-	hops   *hops
-
-	terms    []terms     // by chain
-	planned  []int       // the pools' sizes at the last plan
-	outdated bool        // a bound has changed since
-	design   plan.Design // of the priority policy
-
-	measures []measure // by chain
-	metrics
-}
-
-func newDeployment(s *System, policy string, seed uint64) *deployment {
-	chains, services := len(s.given.Chains), len(s.given.Services)
-	d := &deployment{
-		sys: s, policy: policy, pools: make([]pool, services), sim: s.given.Simulator(services*(chains+1), seed),
-		hops:  &hops{w: s.w, sys: s, policy: policy, rand: s.w.Stream("colba hops"), sample: *s.w.Stream("colba delays")},
-		terms: make([]terms, chains), planned: make([]int, services), measures: make([]measure, chains), outdated: true,
-	}
-	switch {
-	case s.settings.competing():
-		d.sim.Dispatch = sim.Competing
-	case s.settings.Discipline == "fifo":
-		d.sim.Dispatch = sim.RandomFIFO
-	default:
-		d.sim.Dispatch = sim.RandomSharing
-	}
-	for i := range d.pools {
-		d.pools[i] = pool{wanted: make([]int, chains+1), bound: make([]int, chains+1), changes: make([]change, chains)}
-	}
-	for c, chain := range s.given.Chains {
-		if chain.Percentile != 0 {
-			d.measures[c].recent = &histogram{}
-		}
-	}
-	d.addMetrics()
-	return d
-}
-
-func (d *deployment) queue(service, topic int) int { return service*(len(d.terms)+1) + topic }
-
-// rebind brings every pool's bindings in line with the plan.
+// rebind brings every pool's bindings in line with the plan. Binding instances to
+// topics is how COLBA tells chains apart (slide "How to identify chains?").
 func (d *deployment) rebind() {
 	var closed []sim.Instance
 	for service := range d.pools {
 		p := &d.pools[service]
-		if p.settled && p.closed == 0 && slices.Equal(p.bound, p.wanted) {
+		if p.settled && p.closed == 0 && slices.Equal(p.bound, p.planned) {
 			continue
 		}
 		closed = d.takeClosed(p, closed)
@@ -103,8 +57,8 @@ func (d *deployment) rebind() {
 		p.settled = true
 		for i := range p.instances {
 			in, queue := &p.instances[i], sim.None
-			if in.warming > 0 {
-				in.warming--
+			if in.moving > 0 {
+				in.moving--
 				p.settled = false
 			} else if in.topic != unbound {
 				queue = d.queue(service, int(in.topic))
@@ -149,13 +103,13 @@ func (d *deployment) takeClosed(p *pool, closed []sim.Instance) []sim.Instance {
 // bindShortfall fills the topics that lack instances: first with unbound ones,
 // which cost nothing, then with other topics' surplus.
 func (d *deployment) bindShortfall(p *pool) {
-	short := 0
+	short := 0 // the first topic that may still lack instances
 	bind := func(in *instance) {
-		for short < len(p.wanted) && p.bound[short] >= p.wanted[short] {
+		for short < len(p.planned) && p.bound[short] >= p.planned[short] {
 			short++
 		}
 		in.topic = unbound
-		if short < len(p.wanted) {
+		if short < len(p.planned) {
 			in.topic = uint8(short)
 			p.bound[short]++
 		}
@@ -167,15 +121,28 @@ func (d *deployment) bindShortfall(p *pool) {
 	}
 	for i := range p.instances {
 		in := &p.instances[i]
-		if in.topic == unbound || p.bound[in.topic] <= p.wanted[in.topic] {
+		if in.topic == unbound || p.bound[in.topic] <= p.planned[in.topic] {
 			continue
 		}
 		p.bound[in.topic]--
 		bind(in)
 		// An instance that begins to serve all chains need not stop for it.
 		if in.topic != unbound && !p.shared() {
-			in.warming = uint8(d.sys.settings.MoveCycles)
+			in.moving = uint8(d.sys.settings.MoveCycles)
 			d.moves.Add(1)
 		}
 	}
+}
+
+// ChangeCycles is how long a change of allocation stays in StepState.
+const ChangeCycles = 25
+
+// change is the net number of instances that a chain has gained, as of a cycle.
+type change struct{ by, at int }
+
+func (c change) recent(cycle int) int {
+	if cycle-c.at >= ChangeCycles {
+		return 0
+	}
+	return c.by
 }
