@@ -36,9 +36,9 @@ func TestEachCheckCatchesItsFlawUnderFaults(t *testing.T) {
 
 func TestALookupMayNotFailOnACorrectRing(t *testing.T) {
 	w, r := start(t, "peers=50", "chord.stabilize_period=0", "network.loss=0.05")
-	for _, self := range r.live.members {
+	for _, self := range r.live.ascending {
 		n := r.member(self)
-		n.listed, n.predecessor = 0, self // it takes itself for the owner of everything
+		n.listLength, n.predecessor = 0, self // it takes itself for the owner of everything
 	}
 	for range 5 {
 		w.Step()
@@ -69,7 +69,7 @@ func TestPublishedRulesRepairWhatThePapersShow(t *testing.T) {
 	for _, do := range []string{"join", "kill", "leave", "replace"} {
 		worldtest.Do(t, w, world.Event{Do: do, Fraction: 0.2})
 		worldtest.Step(t, w, 60)
-		if err := r.flaw(); err != nil {
+		if err := r.defect(); err != nil {
 			t.Fatalf("after %s: %v", do, err)
 		}
 	}
@@ -82,7 +82,7 @@ func TestOnlyFaultsBeyondThePapersAssumptionsExcuseTheirRules(t *testing.T) {
 			worldtest.Do(t, w, world.Event{Do: "kill"}.On(r.trueOwner(r.env.width.ID(id)).peer))
 		}
 		worldtest.Step(t, w, 1)
-		if r.flaw() == nil || (r.Recovered() == nil) != excused {
+		if r.defect() == nil || (r.Recovered() == nil) != excused {
 			t.Errorf("%v: %v", victims, r.Recovered())
 		}
 	}

@@ -6,8 +6,8 @@ import "peerscope/world/node"
 // round the circle: in both, every node is its successor's predecessor. The
 // paper leaves them open (section VII). The rules here are ours.
 
-// lookouts is for how many nodes the last one before zero probes.
-const lookouts = 10
+// lastNodeFactor is how much likelier than others the last node before zero is to probe.
+const lastNodeFactor = 10
 
 // probeIfInDoubt probes by chance, and in every round if the ring is so small that it may be a splinter.
 // Two rings may remember nobody of each other, so the last node before zero also tries new
@@ -17,14 +17,14 @@ func (n *member) probeIfInDoubt() {
 	case n.alone():
 		n.join()
 	case n.env.Probe == 0:
-	case n.successor.id() < n.id && n.c.Rand().Chance(lookouts*n.env.Probe):
+	case n.successor.id() < n.id && n.c.Rand().Chance(lastNodeFactor*n.env.Probe):
 		n.join()
-	case int(n.listed) < n.env.Successors || n.c.Rand().Chance(n.env.Probe):
+	case int(n.listLength) < n.env.Successors || n.c.Rand().Chance(n.env.Probe):
 		n.probeFromMemory()
 	}
 }
 
-func (n *member) probeAfterTear() {
+func (n *member) probeForOtherRing() {
 	if n.env.probes() {
 		n.probeFromMemory()
 	}

@@ -44,9 +44,9 @@ func TestAnyStormEndsInOneCorrectRing(outer *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		for calm := 0; r.flaw() != nil; calm += 20 {
+		for calm := 0; r.defect() != nil; calm += 20 {
 			if calm > 2000 {
-				t.Fatal(r.flaw())
+				t.Fatal(r.defect())
 			}
 			for range 20 {
 				w.Step()
@@ -59,8 +59,8 @@ func TestAnyStormEndsInOneCorrectRing(outer *testing.T) {
 		for range 20 {
 			w.Step()
 		}
-		if first, count := w.Violations(); count > 0 || r.flaw() != nil || r.meters.failed.Total() > failed || r.copies.missing != lost {
-			t.Fatalf("the calm ring went wrong: %v %v", first, r.flaw())
+		if first, count := w.Violations(); count > 0 || r.defect() != nil || r.meters.failed.Total() > failed || r.copies.missing != lost {
+			t.Fatalf("the calm ring went wrong: %v %v", first, r.defect())
 		}
 	})
 }
@@ -72,8 +72,8 @@ func TestALargeRingRecovers(t *testing.T) {
 		worldtest.Step(t, w, 2)
 	}
 	worldtest.Step(t, w, 80)
-	if flaw := r.flaw(); flaw != nil {
-		t.Error(flaw)
+	if err := r.defect(); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -115,7 +115,7 @@ func TestRingsThatRememberNobodyFindEachOther(t *testing.T) {
 	worldtest.Do(t, w, world.Event{Do: "partition", Fraction: 0.5})
 	worldtest.Step(t, w, 100)
 	expect(t, w, "chord_rings", 2, 2)
-	for _, self := range r.live.members {
+	for _, self := range r.live.ascending {
 		n := r.member(self)
 		fill(n.contacts[:], n.successor.peer)
 	}

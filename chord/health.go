@@ -2,6 +2,7 @@ package chord
 
 import (
 	"slices"
+	"sync"
 
 	"peerscope/world"
 )
@@ -15,8 +16,8 @@ type Health struct {
 // shape is the ring as an observer last saw it.
 type shape struct {
 	Health
-	fresh bool
-	// Each lap of each ring is a track. trackOf gives, by address, the track that
+	upToDate bool
+	// Each lap of each ring is a track. trackOf gives, by number, the track that
 	// a node is on or leads to, from 1. It is empty while the ring is correct.
 	trackOf []int32
 	sizes   []int   // nodes on each track
@@ -36,25 +37,38 @@ func (r *Ring) Observe() {
 // Health costs a pass over every node if anything has happened since the last call.
 func (r *Ring) Health() Health {
 	s := &r.shape
-	if s.fresh {
+	if s.upToDate {
 		return s.Health
 	}
-	r.live.settle()
-	right, placed := 0, 0
-	for _, host := range r.layer.All {
-		for i := range int(host.nodes) {
-			if r.successorIsRight(host.state(i)) {
-				right++
-			}
-			placed += r.keysOwned(host.state(i))
-		}
-	}
+	r.live.update()
+	right, placed := r.countRight()
 	s.Health = Health{min(1, right), min(1, right), shareOf(right, r.live.count), shareOf(placed, len(r.env.keyIDs))}
-	s.fresh, s.trackOf = true, s.trackOf[:0]
+	s.upToDate, s.trackOf = true, s.trackOf[:0]
 	if right < r.live.count {
 		s.Rings, s.Laps = r.traceRings()
 	}
 	return s.Health
+}
+
+// countRight counts the nodes whose successor is right, and the keys that their true owner holds.
+func (r *Ring) countRight() (nodes, keys int) {
+	var mu sync.Mutex
+	inParts(r.w.Slots(), func(from, to int) {
+		right, placed := 0, 0
+		for slot := from; slot < to; slot++ {
+			host := r.layer.At(r.w.PeerAt(slot))
+			for i := 0; host != nil && i < int(host.nodes); i++ {
+				if r.successorIsRight(host.state(i)) {
+					right++
+				}
+				placed += r.keysOwned(host.state(i))
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		nodes, keys = nodes+right, keys+placed
+	})
+	return nodes, keys
 }
 
 func shareOf(part, whole int) float64 {
@@ -93,7 +107,7 @@ func (r *Ring) leadsNowhere(of ref) bool {
 	return n.joining() || !n.alone() && r.firstLive(of) == of
 }
 
-func (r *Ring) trackOf(n ref) *int32 { return &r.shape.trackOf[r.live.address(n)] }
+func (r *Ring) trackOf(n ref) *int32 { return &r.shape.trackOf[r.live.number(n)] }
 
 // traceRings follows first live successors from every node, and counts the
 // cycles and how often they pass zero.
@@ -101,8 +115,8 @@ func (r *Ring) traceRings() (rings, laps int) {
 	const walking, offRing = -1, -2
 	s := &r.shape
 	s.trackOf, s.sizes = world.Extend(s.trackOf, len(r.live.arcs)), s.sizes[:0]
-	for _, member := range r.live.members {
-		end := member
+	for _, start := range r.live.ascending {
+		end := start
 		for ; *r.trackOf(end) == 0; end = r.firstLive(end) {
 			*r.trackOf(end) = walking
 		}
@@ -112,7 +126,7 @@ func (r *Ring) traceRings() (rings, laps int) {
 			rings++
 			r.layTracks(end)
 		}
-		for at := member; *r.trackOf(at) == walking; at = r.firstLive(at) {
+		for at := start; *r.trackOf(at) == walking; at = r.firstLive(at) {
 			*r.trackOf(at) = *r.trackOf(end)
 		}
 	}
@@ -127,13 +141,16 @@ func (r *Ring) layTracks(start ref) {
 	for !passesZero(start) {
 		start = r.firstLive(start)
 	}
-	for at, going := start, true; going; going = at != start {
+	for at := start; ; {
 		if passesZero(at) {
 			s.sizes = append(s.sizes, 0)
 		}
 		at = r.firstLive(at)
 		*r.trackOf(at) = int32(len(s.sizes))
 		s.sizes[len(s.sizes)-1]++
+		if at == start {
+			return
+		}
 	}
 }
 
@@ -150,7 +167,7 @@ func (s *shape) placeTracks() {
 }
 
 func (r *Ring) track(n ref) int {
-	if !r.alive(n) || r.live.address(n) >= len(r.shape.trackOf) || *r.trackOf(n) <= 0 {
+	if !r.alive(n) || r.live.number(n) >= len(r.shape.trackOf) || *r.trackOf(n) <= 0 {
 		return 0
 	}
 	return int(r.shape.places[*r.trackOf(n)-1])

@@ -17,9 +17,6 @@ type ID uint64
 // Width is the number of bits in an identifier, from 1 to 64.
 type Width uint8
 
-// MaxWidth is the widest identifier.
-const MaxWidth Width = 64
-
 // Hash returns the leading bits of the SHA-1 digest of name.
 func (w Width) Hash(name []byte) ID {
 	digest := sha1.Sum(name)

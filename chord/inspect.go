@@ -89,15 +89,15 @@ func (r *Ring) Settings() *Settings { return r.settings }
 func (r *Ring) Len() int { return r.live.count }
 
 func (r *Ring) ranked(rank int) ref {
-	r.live.settle()
-	return r.live.members[rank]
+	r.live.update()
+	return r.live.ascending[rank]
 }
 
 func (r *Ring) trueOwner(key ID) ref { return r.ranked(r.Rank(key)) }
 
 // Rank returns the place of a key's true owner among the live nodes, clockwise from zero.
 func (r *Ring) Rank(key ID) int {
-	r.live.settle()
+	r.live.update()
 	return r.live.rank(key)
 }
 
@@ -141,7 +141,7 @@ func (r *Ring) Tables(rank int) Tables {
 
 // KeysOwned returns how many stored keys a live peer's nodes hold as their true owners.
 func (r *Ring) KeysOwned(p world.Peer) (count int) {
-	r.live.settle()
+	r.live.update()
 	host := r.layer.At(p)
 	for i := range int(host.nodes) {
 		count += r.keysOwned(host.state(i))
@@ -187,3 +187,15 @@ func (r *Ring) Edges(visit func(from, to world.Peer, kind string)) {
 		}
 	}
 }
+
+// Held returns the keys that the node of a rank stores, as owner or not.
+func (r *Ring) Held(rank int) []ID {
+	var keys []ID
+	for _, k := range r.member(r.ranked(rank)).held {
+		keys = append(keys, r.env.keyIDs[k])
+	}
+	return keys
+}
+
+// Refresh implements world.Refresher.
+func (r *Ring) Refresh() { r.shape.upToDate = false }

@@ -86,8 +86,11 @@ func (n *member) dropSurplus(keeper ref, kept []uint64) {
 // sendStraysHome looks up the owners of keys that are far out of reach. A broken
 // ring can leave one anywhere, and handing it back would take a round for each node on the way.
 func (n *member) sendStraysHome() {
-	const far, most = 8, 4 // times the reach; lookups in a round
-	if !n.surplus {
+	const (
+		far  = 8 // times the reach
+		most = 4 // lookups in a round
+	)
+	if !n.hasSurplus {
 		return
 	}
 	first, sent := n.c.Rand().IntN(len(n.held)), 0
@@ -132,12 +135,12 @@ func (n *member) sharedAhead() uint32 {
 func (n *member) sharedBehind() uint32 {
 	if n.digestBehind == 0 && len(n.env.keyIDs) > 0 {
 		n.digestBehind = digest(n.pack(n.reaches(), n.isBehind))
-		n.surplus = slices.ContainsFunc(n.held, func(k key) bool { return n.env.keyIDs[k].Distance(n.id) > n.reach() })
+		n.hasSurplus = slices.ContainsFunc(n.held, func(k key) bool { return n.env.keyIDs[k].Distance(n.id) > n.reach() })
 	}
 	return n.digestBehind
 }
 
-// digest is never 0.
+// digest is a hash that is never 0.
 func digest(words []uint64) uint32 {
 	sum := uint64(len(words))
 	for _, word := range words {

@@ -41,7 +41,7 @@ func (n *member) visit(namedBy ID, m *message, silent []ref) (next ref) {
 	case as == asOwner && m.role == asOwner:
 		m.passes++
 	}
-	if m.role < isOwner && max(m.hops, m.passes) == maxSteps {
+	if !m.role.ends() && max(m.hops, m.passes) == maxSteps {
 		m.role = noWay
 	}
 	return next
@@ -67,7 +67,7 @@ func (n *member) answerFind(origin ref, m *message) {
 
 // advance acts on a node's answer.
 func (n *member) advance(answerer ref, m *message) {
-	if m.role >= isOwner {
+	if m.role.ends() {
 		n.endLookup(m, answerer, m.role == isOwner)
 		return
 	}
@@ -102,14 +102,15 @@ func (n *member) endLookup(m *message, owner ref, found bool) {
 
 func (n *member) passOn(sender ref, m *message) {
 	origin := m.other
-	// Each duplicate would be duplicated again at every later hop.
+	// A duplicate must stop here, or it would be duplicated again at every later hop. The hash stands for this hop of this lookup.
 	mark := uint32(origin.peer)*0x9e3779b1 + uint32(m.ticket)<<10 + uint32(m.hops+m.passes)<<3 + uint32(m.role)
 	if mark == n.host.forwarded {
 		return
 	}
 	n.host.forwarded = mark
-	switch next := n.visit(sender.id(), m, nil); {
-	case m.role >= isOwner:
+	next := n.visit(sender.id(), m, nil)
+	switch {
+	case m.role.ends():
 		n.reply(origin, m, nil)
 	case int(m.hops)+int(m.passes) <= n.env.levels: // or else the origin will have given up
 		n.send(next, m, nil)

@@ -64,8 +64,8 @@ func (n *member) stabilizeWith(answerer ref, m *message) {
 	n.notify()
 	if n.isCloser(before) && int(m.passes) < n.env.Successors {
 		n.trySuccessor(before, m.passes+1)
-		if m.passes == 1 { // one unknown node is just a newcomer, but two may be a tear
-			n.probeAfterTear()
+		if m.passes == 1 { // one unknown node is just a newcomer, but two may belong to another ring
+			n.probeForOtherRing()
 		}
 	}
 }
@@ -93,7 +93,7 @@ func (n *member) trySuccessor(candidate ref, passes uint8) {
 // adopt makes a node the successor, followed by its own list (section IV-E.3).
 func (n *member) adopt(successor ref, list []ref) {
 	newcomer := n.joining()
-	n.setSuccessors(n.joined([]ref{successor}, list...))
+	n.setSuccessors(n.concat([]ref{successor}, list...))
 	if newcomer {
 		n.fixAllFingers()
 	}
@@ -121,11 +121,12 @@ func (n *member) forget(silent ref) {
 	if n.predecessor == silent && n.env.flaw != loyalSuccessor {
 		n.setPredecessor(n.self)
 	}
-	at, firstLoss := slices.Index(n.successors(), silent), n.copied != 0
+	at := slices.Index(n.successors(), silent)
+	firstLoss := n.copied != 0 // since the list was copied
 	if at < 0 || n.env.published && n.hasNoStandIn() {
 		return
 	}
-	n.setSuccessors(slices.Delete(n.joined(n.successors()), at, at+1))
+	n.setSuccessors(slices.Delete(n.concat(n.successors()), at, at+1))
 	if n.alone() && !n.env.published {
 		n.rejoin()
 	} else if at == 0 {

@@ -1,8 +1,6 @@
 package chord
 
 import (
-	"slices"
-
 	"peerscope/world"
 	"peerscope/world/node"
 )
@@ -42,20 +40,15 @@ func newMeters(w *world.World) meters {
 // Measure judges what the nodes have reported in the cycle.
 func (r *Ring) Measure() {
 	reports := &r.env.reports
-	r.live.settle()
+	r.live.update()
 	r.followChanges()
-	for change := range reports.copies.Drain {
-		r.copies.follow(change)
-	}
+	r.followCopies()
 	for step := range reports.steps.Drain {
 		reports.watched.follow(step)
 	}
 	for outcome := range reports.outcomes.Drain {
 		r.judge(outcome)
 	}
-	r.meters.keysMoved.Add(r.copies.made)
-	r.meters.keysLost.Add(r.copies.dropped + r.lostBequests())
-	r.copies.made, r.copies.dropped = 0, 0
 }
 
 // judge compares an answer with the key's true owner at the time when it was given.
@@ -89,7 +82,7 @@ func (r *Ring) judge(o *outcome) {
 // rightAnswer returns the first node at or after a key, among the one that claimed it and all that had
 // joined by then. A newcomer owns nothing until it has a successor: no node can have heard of it.
 func (r *Ring) rightAnswer(key ID, claimant ref, at node.Time) ref {
-	if r.alive(claimant) && r.live.owns(claimant, key) {
+	if r.isTrueOwner(claimant, key) {
 		return claimant
 	}
 	first := r.live.rank(key)
@@ -98,7 +91,7 @@ func (r *Ring) rightAnswer(key ID, claimant ref, at node.Time) ref {
 		if key.Distance(n.id()) >= key.Distance(claimant.id()) {
 			break
 		}
-		if r.live.dates[r.live.address(n)].joined <= at {
+		if r.live.times[r.live.number(n)].joined <= at {
 			return n
 		}
 	}
@@ -115,47 +108,4 @@ func (m *meters) noteHops(hops int) {
 			m.recent += m.recentHops[hops]
 		}
 	}
-}
-
-// bequest is a key whose last copy is on its way from a leaver.
-type bequest struct {
-	key key
-	due int // the cycle by which it will have arrived, if ever
-}
-
-func (r *Ring) noteDeadCopies(held []key, graceful bool) {
-	for _, k := range held {
-		r.copies.holderDied[k] = int32(r.w.Cycle() + 1)
-		switch wasLast := r.copies.remove(k); {
-		case wasLast && graceful:
-			r.bequests = append(r.bequests, bequest{k, (r.w.Network().Now() + r.longestFlight()).Cycle()})
-		case wasLast:
-			r.meters.keysLost.Add(1)
-		}
-	}
-}
-
-func (r *Ring) lostBequests() (lost int) {
-	r.bequests = slices.DeleteFunc(r.bequests, func(b bequest) bool {
-		arrived, overdue := r.copies.count[b.key] > 0, r.w.Cycle() >= b.due
-		if overdue && !arrived {
-			lost++
-		}
-		return arrived || overdue
-	})
-	return lost
-}
-
-func (r *Ring) roundTrip() node.Time {
-	conditions := r.w.Config().Conditions()
-	return conditions.RoundTrip("chord")
-}
-
-// longestFlight is longer than a message that is sent now, or its duplicate, can be on its way.
-func (r *Ring) longestFlight() node.Time {
-	const fullUplink = 11 * node.Cycle
-	if r.w.Config().Network.Bandwidth > 0 {
-		return r.roundTrip() + fullUplink
-	}
-	return r.roundTrip()
 }

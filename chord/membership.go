@@ -60,7 +60,7 @@ func (n *member) joinAgain() {
 // rejoin is for a node whose whole list has died, which Zave assumes never
 // happens. It tries its fingers and its predecessor, and joins afresh.
 func (n *member) rejoin() {
-	for _, candidate := range slices.Compact(n.joined(n.fingers(), n.predecessor)) {
+	for _, candidate := range slices.Compact(n.concat(n.fingers(), n.predecessor)) {
 		if candidate != n.self {
 			n.trySuccessor(candidate, 0)
 		}

@@ -1,19 +1,13 @@
 package chord
 
-import (
-	"fmt"
-
-	"peerscope/world/node"
-)
+import "peerscope/world/node"
 
 // message is a request, its reply, or the timer that waits for the reply. The
 // reply and the timer repeat the request, so its sender need only keep the ticket.
 type message struct {
 	to, from ID // nodes, as a peer may host several
 	key      ID
-	// note depends on the purpose: when a user's lookup began, a finger's level, a stored
-	// key, a list's version, the peer of a would-be predecessor, how many reaches are offered,
-	// or another layer's callback.
+	// note depends on the purpose. In stabilize it is a list's version, and in offer the number of reaches.
 	note    int64
 	other   ref // a third node; see the kinds
 	ticket  node.Ticket
@@ -26,7 +20,7 @@ type message struct {
 	width     Width // for Describe
 	unchanged bool  // the asker has this version of the list, so it is left out
 
-	// A lookup's progress.
+	// A lookup's progress. A pass is a step back to a predecessor, which stabilize also counts.
 	role                   role
 	hops, timeouts, passes uint8
 }
@@ -69,15 +63,15 @@ const (
 type purpose uint8
 
 const (
-	upkeep purpose = iota
-	answerUser
+	upkeep     purpose = iota
+	answerUser         // note is when the lookup began
 	probeRing
-	fixFinger
-	storeKey
-	returnKey
+	fixFinger // note is the finger's level
+	storeKey  // note is the key
+	returnKey // note is the key
 	tryCloser
-	replacePredecessor
-	answerLayer
+	replacePredecessor // key and note are the identifier and the peer of the candidate
+	answerLayer        // note is the other layer's callback
 )
 
 // The classes of traffic.
@@ -91,77 +85,4 @@ func classify(m *message) int {
 		return lookupTraffic
 	}
 	return upkeepTraffic
-}
-
-var kindNames = [...][2]string{
-	find: {"find", "find reply"}, forward: {"forward", "answer"}, stabilize: {"stabilize", "stabilize reply"},
-	ping: {"ping", "ping reply"}, put: {"put", "put reply"}, notify: {"notify"}, introduce: {"introduce"},
-	tipOff: {"tip off"}, welcome: {"welcome"}, offer: {"offer keys"}, handBack: {"hand back keys"},
-	release: {"release keys"}, bequeath: {"bequeath keys"}, goodbye: {"goodbye"},
-	startLookup: {"start lookup"}, startJoin: {"start join"},
-}
-
-// Describe names the message's kind, its two nodes and what it says.
-func (m *message) Describe(payload []uint64) (kind, detail string) {
-	to := m.name(m.to)
-	if m.role == asContact {
-		to = "a contact"
-	}
-	detail = m.name(m.from) + " to " + to
-	if content := m.content(payload); content != "" {
-		detail += ": " + content
-	}
-	if m.attempt > 0 && m.phase == request {
-		detail += fmt.Sprintf(" (attempt %d)", m.attempt+1)
-	}
-	return kindNames[m.kind][m.phase%2], detail
-}
-
-func (m *message) content(payload []uint64) string {
-	switch m.kind {
-	case find, forward:
-		return m.lookupContent(payload)
-	case stabilize, ping:
-		if m.phase == reply {
-			return "predecessor " + m.name(m.other.id()) + m.names(", successors", payload)
-		}
-	case put:
-		return "key " + m.name(m.key)
-	case introduce, goodbye:
-		return m.names("successors", payload)
-	case tipOff:
-		return "probe from " + m.name(m.other.id())
-	case offer, handBack, release, bequeath:
-		return fmt.Sprint("keys: ", len(payload)-int(m.note))
-	}
-	return ""
-}
-
-func (m *message) lookupContent(payload []uint64) string {
-	key := m.name(m.key)
-	switch {
-	case m.role == isOwner:
-		return "I own " + key
-	case m.role == noWay:
-		return "I know no way to " + key
-	case m.phase == reply && m.role == asOwner:
-		return m.name(m.other.id()) + " should own " + key
-	case m.phase == reply:
-		return m.name(m.other.id()) + " is closer to " + key
-	case m.role == asOwner:
-		return "do you own " + key + m.names(", without", payload) + "?"
-	}
-	return "who owns " + key + m.names(", without", payload) + "?"
-}
-
-func (m *message) name(id ID) string { return m.width.name(id) }
-
-func (m *message) names(title string, list []uint64) string {
-	if len(list) == 0 {
-		return ""
-	}
-	for _, r := range refsIn(list) {
-		title += " " + m.name(r.id())
-	}
-	return title
 }

@@ -4,32 +4,32 @@ import "peerscope/world/node"
 
 // peer hosts virtual nodes (section V-B), and passes each event to the rule for it.
 type peer struct {
-	first   state
-	nodes   uint8 // fewer than the setting while the circle is full
 	tickets node.Tickets
+	nodes   uint8 // fewer than the setting while the circle is full
 	// forwarded marks the last recursive lookup seen, to stop a duplicate.
 	forwarded uint32
-	rare      *rareState
+	first     state
+	extra     *extraState
 }
 
-// rareState is what most peers never need.
-type rareState struct {
+// extraState is what most peers never need.
+type extraState struct {
 	others   []state // the nodes after the first
 	silences []silence
 }
 
-func (p *peer) needRare() *rareState {
-	if p.rare == nil {
-		p.rare = &rareState{}
+func (p *peer) needExtra() *extraState {
+	if p.extra == nil {
+		p.extra = &extraState{}
 	}
-	return p.rare
+	return p.extra
 }
 
 func (p *peer) state(index int) *state {
 	if index == 0 {
 		return &p.first
 	}
-	return &p.rare.others[index-1]
+	return &p.extra.others[index-1]
 }
 
 // indexOf returns the place of a node among the peer's, or -1.
@@ -76,6 +76,9 @@ func (p *peer) Stop(c *context) {
 
 // Receive handles a request, a reply or a timer.
 func (p *peer) Receive(c *context, from node.Peer, m *message) {
+	if m.phase == expired && !p.tickets.IsOpen(m.ticket) {
+		return // it has been answered, as nearly all are
+	}
 	index := 0 // a contact is known only by its peer, whose first node answers
 	if p.nodes > 1 && (m.role != asContact || m.phase != request) {
 		index = p.indexOf(m.to)
@@ -88,13 +91,16 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 	n.state, n.row, n.env, n.host, n.c = p.state(index), c.Words()[index*c.Env.length:], c.Env, p, c
 	n.id, n.sender = n.self.id(), from
 	sender := refTo(m.from, from)
-	switch {
-	case m.phase == request:
+	switch m.phase {
+	case request:
 		n.onRequest(sender, m)
-	case m.phase == expired:
-		n.retry(m)
-	case p.tickets.Close(m.ticket):
-		n.onReply(sender, m)
+	case expired:
+		n.onTimeout(m)
+	case reply:
+		wasOpen := p.tickets.Close(m.ticket)
+		if wasOpen {
+			n.onReply(sender, m)
+		}
 	}
 }
 

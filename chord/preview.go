@@ -26,7 +26,7 @@ func (r *Ring) preview(origin ref, key ID, recursive bool, elapsed node.Time) Tr
 			sender = at
 		}
 		next, role := n.nextStep(key, as, silent)
-		if role >= isOwner {
+		if role.ends() {
 			t.Millis, t.Answer = net.Millis(elapsed+delay(sender, origin)), at.id()
 			if role == isOwner {
 				t.TrueOwner, t.Verdict = r.rightAnswer(key, at, net.Now()).id(), Right

@@ -22,7 +22,7 @@ func (n *member) stabilizeAsPublished(answerer ref, m *message) {
 
 // overwriteSuccessor is "successor = x". The rest of the list waits for the next round.
 func (n *member) overwriteSuccessor(x ref) {
-	n.setSuccessors(n.joined([]ref{x}, n.successors()[min(1, n.listed):]...))
+	n.setSuccessors(n.concat([]ref{x}, n.successors()[min(1, n.listLength):]...))
 }
 
 // checkPredecessor is check_predecessor: silence clears the pointer.
@@ -34,4 +34,4 @@ func (n *member) checkPredecessor() {
 
 // hasNoStandIn reports whether a silent successor must stay, for want of a "first
 // live entry". A list that came round the ring would go on with the node itself.
-func (n *member) hasNoStandIn() bool { return n.listed == 1 && !n.cameRound }
+func (n *member) hasNoStandIn() bool { return n.listLength == 1 && !n.listWraps }

@@ -9,10 +9,10 @@ import (
 // Recovered implements world.Recoverer: every pointer is right, and every surviving key is
 // on exactly the nodes that should hold it. Without probes, that is due only within the papers' assumptions.
 func (r *Ring) Recovered() error {
-	if r.checker.strained && !r.settings.probes() || r.settings.StabilizePeriod == 0 {
+	if r.checker.beyondAssumptions && !r.settings.probes() || r.settings.StabilizePeriod == 0 {
 		return nil
 	}
-	return r.flaw()
+	return r.defect()
 }
 
 // watchAssumptions notes when departures break what the papers and Zave assume: every
@@ -21,7 +21,7 @@ func (r *Ring) watchAssumptions() {
 	c := &r.checker
 	departed := c.departed
 	c.departed = c.departed[:0]
-	if c.strained || len(departed) == 0 || r.settings.probes() {
+	if c.beyondAssumptions || len(departed) == 0 || r.settings.probes() {
 		return
 	}
 	slices.Sort(departed)
@@ -30,24 +30,24 @@ func (r *Ring) watchAssumptions() {
 		return found
 	}
 	joined := 0
-	for _, self := range r.live.members {
+	for _, self := range r.live.ascending {
 		n := r.member(self)
 		if !slices.ContainsFunc(n.successors(), r.alive) && slices.ContainsFunc(n.successors(), hasJustGone) {
-			c.strained = true
+			c.beyondAssumptions = true
 		}
 		if !n.joining() {
 			joined++
 		}
 	}
-	c.strained = c.strained || joined <= r.settings.Successors
+	c.beyondAssumptions = c.beyondAssumptions || joined <= r.settings.Successors
 }
 
-// flaw names the gravest way in which the ring is not ideal.
-func (r *Ring) flaw() error {
-	r.live.settle()
-	for _, flawAt := range []func(*Ring, int) error{(*Ring).deadEnd, (*Ring).wrongSuccessor, (*Ring).wrongTable, (*Ring).misplacedKey} {
-		for rank, self := range r.live.members {
-			if err := flawAt(r, rank); err != nil {
+// defect names the gravest way in which the ring is not ideal.
+func (r *Ring) defect() error {
+	r.live.update()
+	for _, defectAt := range []func(*Ring, int) error{(*Ring).deadEnd, (*Ring).wrongSuccessor, (*Ring).wrongTable, (*Ring).misplacedKey} {
+		for rank, self := range r.live.ascending {
+			if err := defectAt(r, rank); err != nil {
 				return fmt.Errorf("node %s %w", r.name(self.id()), err)
 			}
 		}
@@ -56,7 +56,7 @@ func (r *Ring) flaw() error {
 }
 
 // ahead returns the node that is truly so many places after a rank.
-func (r *Ring) ahead(rank, places int) ref { return r.live.members[(rank+places)%r.live.count] }
+func (r *Ring) ahead(rank, places int) ref { return r.live.ascending[(rank+places)%r.live.count] }
 
 func (r *Ring) deadEnd(rank int) error {
 	n := r.member(r.ahead(rank, 0))
@@ -76,8 +76,8 @@ func (r *Ring) wrongSuccessor(rank int) error {
 
 func (r *Ring) wrongTable(rank int) error {
 	n := r.member(r.ahead(rank, 0))
-	if want := min(r.settings.Successors, r.live.count-1); int(n.listed) != want {
-		return fmt.Errorf("lists %d successors, not %d", n.listed, want)
+	if want := min(r.settings.Successors, r.live.count-1); int(n.listLength) != want {
+		return fmt.Errorf("lists %d successors, not %d", n.listLength, want)
 	}
 	for i, successor := range n.successors() {
 		if err := r.wrongPointer("a later successor", successor, r.ahead(rank, 1+i)); err != nil {
@@ -85,8 +85,8 @@ func (r *Ring) wrongTable(rank int) error {
 		}
 	}
 	for level, finger := range n.fingers() {
-		if err := r.wrongPointer("a finger", finger, r.trueOwner(n.id+span(level))); err != nil && r.settings.FingersPerRound > 0 {
-			return err
+		if start := n.id + span(level); r.settings.FingersPerRound > 0 && !r.isTrueOwner(finger, start) {
+			return r.wrongPointer("a finger", finger, r.trueOwner(start))
 		}
 	}
 	return r.wrongPointer("predecessor", n.predecessor, r.ahead(rank, r.live.count-1))

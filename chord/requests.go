@@ -45,18 +45,16 @@ func (n *member) await(from ref, m message, wait node.Time) {
 	n.c.After(wait, m)
 }
 
-// retry handles a request's timer, which usually finds it answered.
-func (n *member) retry(m *message) {
+// onTimeout asks again, or gives up. A recursive lookup is not repeated as such.
+func (n *member) onTimeout(m *message) {
 	awaited := refTo(m.from, m.awaited)
-	switch {
-	case !n.host.tickets.IsOpen(m.ticket):
-	case m.kind != forward && m.attempt+1 < attempts:
+	if m.kind != forward && m.attempt+1 < attempts {
 		m.attempt++
 		n.attempt(awaited, m)
-	default:
-		n.host.tickets.Close(m.ticket)
-		n.onSilence(awaited, m)
+		return
 	}
+	n.host.tickets.Close(m.ticket)
+	n.onSilence(awaited, m)
 }
 
 // silence is a node that a lookup under way has waited for in vain.
@@ -69,8 +67,8 @@ type silence struct {
 func (s silence) metBy(m *message) bool { return s.key == m.key && s.note == m.note }
 
 func (n *member) noteSilence(m *message, silent ref) {
-	rare := n.host.needRare()
-	rare.silences = append(rare.silences, silence{m.key, m.note, silent})
+	extra := n.host.needExtra()
+	extra.silences = append(extra.silences, silence{m.key, m.note, silent})
 }
 
 // silentIn returns, as a payload, the nodes that a lookup must avoid.
@@ -80,7 +78,7 @@ func (n *member) silentIn(m *message) []uint64 {
 	}
 	refs, words := n.env.refs.On(&n.c.Host), n.env.words.On(&n.c.Host)
 	*refs = (*refs)[:0]
-	for _, s := range n.host.rare.silences {
+	for _, s := range n.host.extra.silences {
 		if s.metBy(m) {
 			*refs = append(*refs, s.node)
 		}
@@ -92,6 +90,6 @@ func (n *member) silentIn(m *message) []uint64 {
 
 func (n *member) clearSilences(m *message) {
 	if m.timeouts > 0 {
-		n.host.rare.silences = slices.DeleteFunc(n.host.rare.silences, func(s silence) bool { return s.metBy(m) })
+		n.host.extra.silences = slices.DeleteFunc(n.host.extra.silences, func(s silence) bool { return s.metBy(m) })
 	}
 }

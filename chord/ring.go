@@ -3,6 +3,7 @@ package chord
 import (
 	"time"
 
+	"peerscope/internal/parallel"
 	"peerscope/world"
 	"peerscope/world/node"
 )
@@ -25,7 +26,6 @@ type Ring struct {
 	shape      shape
 	departures departures
 	copies     copies
-	bequests   []bequest
 }
 
 func newRing(w *world.World, s *Settings) (world.Protocol, error) {
@@ -47,10 +47,10 @@ func newRing(w *world.World, s *Settings) (world.Protocol, error) {
 
 // Step gives the nodes their users' orders for the cycle.
 func (r *Ring) Step() {
-	r.shape.fresh = false
+	r.shape.upToDate = false
 	r.followSettings()
 	r.placeWaiting()
-	r.live.settle()
+	r.live.update()
 	r.watchAssumptions()
 	r.republish()
 	r.startLookups()
@@ -63,15 +63,15 @@ func (r *Ring) followSettings() {
 
 // Handle carries out the tangle event.
 func (r *Ring) Handle(world.Event) {
-	r.disturb()
-	r.live.settle()
+	r.noteOutsideChange()
+	r.live.update()
 	r.wire(2)
-	r.checker.strained = true
+	r.checker.beyondAssumptions = true
 }
 
 // Join gives a newcomer its identifiers. Its nodes then find the ring by themselves.
 func (r *Ring) Join(p world.Peer) {
-	r.disturb()
+	r.noteOutsideChange()
 	r.followSettings()
 	r.widenFingers()
 	if !r.place(p, r.settings.joinTries()) {
@@ -81,18 +81,20 @@ func (r *Ring) Join(p world.Peer) {
 
 // Leave strikes out a peer's nodes and their copies of keys.
 func (r *Ring) Leave(p world.Peer, graceful bool) {
-	r.disturb()
+	r.noteOutsideChange()
 	r.checker.departed = append(r.checker.departed, p)
 	for i := range int(r.layer.At(p).nodes) {
 		n := r.memberAt(p, i)
 		r.live.remove(n.self)
 		r.departures.add(Departure{n.id, p, r.w.Cycle(), graceful})
-		r.noteDeadCopies(n.held, graceful)
+		r.removeCopies(n.held, graceful)
 	}
 }
 
-// disturb notes a change that no node has made.
-func (r *Ring) disturb() { r.shape.fresh, r.checker.calmSince = false, r.w.Network().Now() }
+// noteOutsideChange notes a change that no node has made.
+func (r *Ring) noteOutsideChange() {
+	r.shape.upToDate, r.checker.calmSince = false, r.w.Network().Now()
+}
 
 func (r *Ring) memberAt(p world.Peer, index int) member {
 	return r.layer.At(p).member(index, r.env, r.layer.Words(p), nil)
@@ -102,3 +104,23 @@ func (r *Ring) memberAt(p world.Peer, index int) member {
 func (r *Ring) member(n ref) member { return r.memberAt(n.peer, r.layer.At(n.peer).indexOf(n.id())) }
 
 func (r *Ring) alive(n ref) bool { return r.w.Alive(n.peer) }
+
+func (r *Ring) isTrueOwner(n ref, key ID) bool { return r.alive(n) && r.live.owns(n, key) }
+
+// inParts divides n items among the idle cores, if there are enough to be worth it.
+func inParts(n int, do func(from, to int)) {
+	const leastPart = 10_000
+	parts := min(parallel.FreeCores(), n/leastPart)
+	if parts <= 1 {
+		do(0, n)
+		return
+	}
+	crew := parallel.NewCrew(parts)
+	defer crew.Dismiss()
+	crew.Do(func(part int) { do(n*part/parts, n*(part+1)/parts) })
+}
+
+func (r *Ring) roundTrip() node.Time {
+	conditions := r.w.Config().Conditions()
+	return conditions.RoundTrip("chord")
+}

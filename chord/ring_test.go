@@ -107,10 +107,17 @@ func TestAStableRingIsRightInHalfOfLogN(t *testing.T) {
 			expect(t, w, "chord_hops", float64(power)/2-0.3, float64(power)/2+0.3)
 			expect(t, w, "chord_failed", 0, 0)
 			expect(t, w, "chord_keys_moved", 0, 0)
-			if flaw := r.flaw(); flaw != nil {
-				t.Error(flaw)
+			if err := r.defect(); err != nil {
+				t.Error(err)
 			}
 		}
+	}
+}
+
+func TestARingThatIsBuiltInPartsIsRight(t *testing.T) {
+	_, r := start(t, "peers=20001", "chord.keys=1")
+	if health, err := r.Health(), r.defect(); err != nil || health != (Health{1, 1, 1, 1}) {
+		t.Errorf("%+v: %v", health, err)
 	}
 }
 
@@ -215,8 +222,8 @@ func TestAFullCircleMakesNewcomersWait(t *testing.T) {
 	worldtest.Do(t, w, world.Event{Do: "join", Fraction: 0.5})
 	worldtest.Do(t, w, world.Event{Do: "kill"}.On(first))
 	worldtest.Step(t, w, 30)
-	if flaw := r.flaw(); flaw != nil || r.Len() != 16 {
-		t.Errorf("%d nodes: %s", r.Len(), flaw)
+	if err := r.defect(); err != nil || r.Len() != 16 {
+		t.Errorf("%d nodes: %s", r.Len(), err)
 	}
 }
 

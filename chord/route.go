@@ -5,17 +5,19 @@ import (
 	"slices"
 )
 
-// role is what a lookup takes a node for or, in the last two, how it ended there.
+// role is what a lookup expects of the node that it goes to or, in the last two values, how it ended there.
 type role uint8
 
 const (
 	asOrigin  role = iota // where it starts, or goes back to after a timeout
 	asContact             // the first hop, at any node of a peer
 	asHop                 // a node before the key
-	asOwner
+	asOwner               // the node that should own the key
 	isOwner
 	noWay
 )
+
+func (r role) ends() bool { return r >= isOwner }
 
 // nextStep is find_successor (section IV-D, figure 5) at one node: it says where
 // a lookup goes next, and as what. It avoids nodes that the lookup found silent.

@@ -19,9 +19,9 @@ func (r *Ring) setUp() {
 			r.place(p, 0)
 		}
 	}
-	r.live.settle()
-	r.checker.strained = r.settings.Start != "stable"
-	r.dealKeys(r.w.Stream("chord keys"))
+	r.live.update()
+	r.checker.beyondAssumptions = r.settings.Start != "stable"
+	r.dealKeys(r.drawKeys(r.w.Stream("chord keys")))
 	switch r.settings.Start {
 	case "stable":
 		r.wire(1)
@@ -41,7 +41,7 @@ func (r *Ring) place(p world.Peer, joinTries uint8) bool {
 		}
 		index, self := int(host.nodes), refTo(r.freeID(), p)
 		if index == 1 {
-			host.needRare().others = make([]state, r.settings.VirtualNodes-1)
+			host.needExtra().others = make([]state, r.settings.VirtualNodes-1)
 		}
 		*host.state(index) = state{self: self, successor: self, predecessor: self, version: 1, joinTries: joinTries}
 		n := r.memberAt(p, index)
@@ -68,7 +68,7 @@ func (r *Ring) placeWaiting() {
 		had := int(host.nodes)
 		placed := r.place(p, r.settings.joinTries())
 		for i := had; i < int(host.nodes); i++ {
-			r.disturb()
+			r.noteOutsideChange()
 			r.layer.Post(p, 0, message{kind: startJoin, to: host.state(i).self.id()})
 		}
 		return placed
@@ -84,7 +84,7 @@ func (r *Ring) freeID() ID {
 		if len(r.upcoming) > 0 {
 			id, r.upcoming = r.upcoming[0], r.upcoming[1:]
 		} else {
-			id = r.hashed(r.idRand)
+			id = r.hashed(r.idRand.Uint64())
 		}
 		if !r.live.has(id) {
 			return id
@@ -92,11 +92,11 @@ func (r *Ring) freeID() ID {
 	}
 }
 
-// hashed returns the identifier of a random name.
-func (r *Ring) hashed(rand *world.Rand) ID {
-	var name [8]byte
-	binary.BigEndian.PutUint64(name[:], rand.Uint64())
-	return r.env.width.Hash(name[:])
+// hashed returns the identifier of a name of eight bytes.
+func (r *Ring) hashed(name uint64) ID {
+	var bytes [8]byte
+	binary.BigEndian.PutUint64(bytes[:], name)
+	return r.env.width.Hash(bytes[:])
 }
 
 // widenFingers adds a level to every finger table when the population has
@@ -126,30 +126,45 @@ func (r *Ring) widenFingers() {
 // wire sets every node's tables: into a correct ring for one lap, or for two into
 // a loop that visits every other node and then the rest. Stabilization finds no fault with either.
 func (r *Ring) wire(laps int) {
-	members := r.live.members
+	inParts(r.live.count, func(from, to int) {
+		r.wireLists(laps, from, to)
+		r.wireFingers(laps, from, to)
+	})
+}
+
+// wireLists sets the successors of the nodes with some ranks, and those successors' predecessors.
+func (r *Ring) wireLists(laps, from, to int) {
+	nodes, list := r.live.ascending, make([]ref, r.settings.Successors)
 	next := func(rank int) int {
-		if rank+laps < len(members) {
+		if rank+laps < len(nodes) {
 			return rank + laps
 		}
-		return (rank + 1) % laps % len(members)
+		return (rank + 1) % laps % len(nodes)
 	}
-	// Starts ascend with rank, so one pass round the circle finds every finger of a level.
-	list, cursors := []ref(nil), make([]int, r.env.levels)
-	for rank, self := range members {
-		n, successor := r.member(self), r.member(members[next(rank)])
-		list = list[:0]
-		for ahead := next(rank); len(list) < r.settings.Successors; ahead = next(ahead) {
-			list = append(list, members[ahead])
+	for rank := from; rank < to; rank++ {
+		ahead := rank
+		for i := range list {
+			ahead = next(ahead)
+			list[i] = nodes[ahead]
 		}
+		n, successor := r.member(nodes[rank]), r.member(list[0])
 		n.setSuccessors(list)
-		successor.setPredecessor(self)
-		r.live.date(change{at: r.w.Network().Now(), node: self})
-		for level, ahead := range cursors {
-			ahead = max(ahead, rank+1)
-			for ahead < rank+len(members) && members[ahead%len(members)].id()-n.id < span(level) {
-				ahead++
+		successor.setPredecessor(n.self)
+		r.live.noteChange(change{at: r.w.Network().Now(), node: n.self})
+	}
+}
+
+// wireFingers needs no search: the fingers of one level move on round the circle as the ranks rise.
+func (r *Ring) wireFingers(laps, from, to int) {
+	cursors := make([]int, r.env.levels)
+	for rank := from; rank < to; rank++ {
+		n := r.member(r.ahead(rank, 0))
+		for level, places := range cursors {
+			places = max(places-1, 1)
+			for places < r.live.count && r.ahead(rank, places).id()-n.id < span(level) {
+				places++
 			}
-			n.fingers()[level], cursors[level] = members[(ahead+(ahead-rank)%laps)%len(members)], ahead
+			n.fingers()[level], cursors[level] = r.ahead(rank, places+places%laps), places
 		}
 	}
 }
@@ -167,31 +182,39 @@ func (r *Ring) dealContacts(rand *world.Rand) {
 	}
 }
 
-// dealKeys puts each key on its owner and the following nodes.
-func (r *Ring) dealKeys(rand *world.Rand) {
-	ids := make([]ID, r.settings.Keys*len(r.w.Live()), r.settings.Keys*len(r.w.Live())+len(r.settings.KeyIDs))
+// drawKeys returns the stored keys' identifiers, ascending.
+func (r *Ring) drawKeys(rand *world.Rand) []ID {
+	drawn := r.settings.Keys * len(r.w.Live())
+	ids := make([]ID, drawn, drawn+len(r.settings.KeyIDs))
 	for k := range ids {
-		ids[k] = r.hashed(rand)
+		ids[k] = ID(rand.Uint64()) // as yet the key's name
 	}
+	inParts(drawn, func(from, to int) {
+		for k := from; k < to; k++ {
+			ids[k] = r.hashed(uint64(ids[k]))
+		}
+	})
 	for _, number := range r.settings.KeyIDs {
 		ids = append(ids, r.env.width.ID(uint64(number)))
 	}
 	slices.Sort(ids)
-	counts, members := make([]int32, len(ids)), r.live.members
-	r.env.keyIDs, r.copies.count, r.copies.holderDied = ids, counts, make([]int32, len(ids))
-	for rank, self := range members {
-		if r.w.Interrupted() {
-			return
+	return ids
+}
+
+// dealKeys puts each key on its owner and the following nodes.
+func (r *Ring) dealKeys(ids []ID) {
+	nodes := r.live.count
+	r.env.keyIDs = ids
+	r.copies = copies{count: slices.Repeat([]int32{int32(min(r.settings.Replicas, nodes))}, len(ids)), holderLeft: make([]int32, len(ids))}
+	inParts(nodes, func(from, to int) {
+		for rank := from; rank < to && !r.w.Interrupted(); rank++ {
+			n := r.member(r.ahead(rank, 0))
+			for back := 1; back <= r.settings.Replicas && back < nodes; back++ {
+				n.reaches()[back-1] = r.ahead(rank, nodes-back).id().Distance(n.id) - 1
+			}
+			n.held = keysBehind(ids, n.id, n.reach())
 		}
-		n := r.member(self)
-		for back := 1; back <= r.settings.Replicas && back < len(members); back++ {
-			n.reaches()[back-1] = members[(rank-back+len(members))%len(members)].id().Distance(n.id) - 1
-		}
-		n.held = keysBehind(ids, n.id, n.reach())
-		for _, k := range n.held {
-			counts[k]++
-		}
-	}
+	})
 }
 
 // keysBehind returns every key at most reach before id.

@@ -30,11 +30,11 @@ func wordsFor(refs int) int { return (3*refs + 1) / 2 }
 // pointer that leads nowhere leads to the node itself.
 type state struct {
 	self        ref
-	successor   ref   // the head of its list
-	listed      uint8 // the length of its list
+	successor   ref // the head of its list
+	listLength  uint8
 	joinTries   uint8 // how many more contacts it will try; 0 once it is on a ring
 	nextFinger  uint8
-	surplus     bool // it holds keys beyond its reach
+	hasSurplus  bool // it holds keys beyond its reach
 	predecessor ref
 	// version counts changes to its list. copied is the successor's version that
 	// the list was made from, or 0, so that an unchanged list is not sent again.
@@ -44,7 +44,7 @@ type state struct {
 	contacts [3]node.Peer
 	// Digests of what it should share with each neighbour, or 0 if out of date.
 	digestAhead, digestBehind uint32
-	cameRound                 bool  // its list is short because the ring is
+	listWraps                 bool  // its list is short because the ring is
 	held                      []key // ascending
 }
 
@@ -95,8 +95,8 @@ type member struct {
 	sender node.Peer
 }
 
-// joined returns some lists as one, in scratch space that lasts for one rule.
-func (n *member) joined(first []ref, second ...ref) []ref {
+// concat returns some lists as one, in scratch space that lasts for one rule.
+func (n *member) concat(first []ref, second ...ref) []ref {
 	refs := n.env.refs.On(&n.c.Host)
 	*refs = append(append((*refs)[:0], first...), second...)
 	return *refs
@@ -108,15 +108,16 @@ func (n *member) fingers() []ref { return refsIn(n.row[:n.env.listAt]) }
 // span is how far ahead a level's finger starts: half the circle, a quarter, and so on.
 func span(level int) ID { return 1 << 63 >> level }
 
-func (n *member) successors() []ref { return refsIn(n.row[n.env.listAt:n.env.reachAt])[:n.listed] }
+func (n *member) successors() []ref { return refsIn(n.row[n.env.listAt:n.env.reachAt])[:n.listLength] }
 
 // listPayload is the successor list, for a message.
-func (n *member) listPayload() []uint64 { return n.row[n.env.listAt:][:wordsFor(int(n.listed))] }
+func (n *member) listPayload() []uint64 { return n.row[n.env.listAt:][:wordsFor(int(n.listLength))] }
 
-// reaches says how far back the node holds keys as their owner, as their first replica, and so on.
+// reaches says how far back from its identifier the node holds keys: as their owner, as their
+// first replica, and so on. The last is its reach, beyond which it should hold none.
 func (n *member) reaches() []uint64 { return n.row[n.env.reachAt:n.env.length] }
 
-func (n *member) alone() bool { return n.listed == 0 }
+func (n *member) alone() bool { return n.listLength == 0 }
 
 func (n *member) joining() bool { return n.joinTries > 0 }
 
@@ -129,7 +130,7 @@ func (n *member) setSuccessors(list []ref) {
 		length++
 	}
 	if length < len(list) || length == n.env.Successors {
-		n.cameRound = length < n.env.Successors
+		n.listWraps = length < n.env.Successors
 	}
 	head := n.self
 	if length > 0 {
@@ -141,7 +142,7 @@ func (n *member) setSuccessors(list []ref) {
 	}
 	n.copied = 0
 	if !slices.Equal(list[:length], n.successors()) {
-		n.listed, n.version = uint8(length), max(1, n.version+1)
+		n.listLength, n.version = uint8(length), max(1, n.version+1)
 		copy(n.successors(), list)
 	}
 }

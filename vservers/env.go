@@ -2,6 +2,7 @@ package vservers
 
 import (
 	"math"
+
 	"peerscope/world/node"
 	"peerscope/world/scenario"
 )

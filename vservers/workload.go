@@ -1,8 +1,6 @@
 package vservers
 
-import (
-	"peerscope/chord"
-)
+import "peerscope/chord"
 
 // arrivalRate is the objects per cycle that keep the table at its size.
 func (b *Balancer) arrivalRate() float64 {

@@ -1,6 +1,9 @@
 package chord
 
 import (
+	"encoding/binary"
+	"encoding/hex"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,33 +11,52 @@ import (
 	"peerscope/world"
 )
 
-// A Departure is a node that has gone, which a screen still shows and names for a while.
-type Departure struct {
-	ID       ID
-	Peer     world.Peer
-	Cycle    int // the last that it lived through
-	Graceful bool
+// namer names nodes and keys for people.
+type namer struct {
+	*env
+	byID bool // nodes go by their identifiers, and not by their peers
 }
 
-// departures holds the latest, and overwrites the oldest.
-type departures struct {
-	latest [64]Departure
-	count  int
-}
+// digits is how many hex digits tell most nodes of a wide ring apart.
+func (e *env) digits() int { return min(int(e.width+3)/4, max(4, (e.levels+8)/4)) }
 
-func (d *departures) add(gone Departure) {
-	d.latest[d.count%len(d.latest)] = gone
-	d.count++
-}
-
-// Departures returns the latest few, newest first.
-func (r *Ring) Departures() []Departure {
-	d := &r.departures
-	all := make([]Departure, min(d.count, len(d.latest)))
-	for i := range all {
-		all[i] = d.latest[(d.count-1-i)%len(d.latest)]
+func (name namer) id(id ID) string {
+	if name.width <= narrowWidth {
+		return strconv.FormatUint(name.width.Number(id), 10)
 	}
-	return all
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(id)))[:name.digits()]
+}
+
+func (name namer) node(r ref) string {
+	if name.byID {
+		return name.id(r.id())
+	}
+	return r.peer.String()
+}
+
+func (name namer) nodes(list []ref) string {
+	const most = 6
+	names := make([]string, min(len(list), most))
+	for i := range names {
+		names[i] = name.node(list[i])
+	}
+	if len(list) > most {
+		names = append(names, fmt.Sprint("+", len(list)-most))
+	}
+	return strings.Join(names, " ")
+}
+
+// keyList names a few keys, and counts many.
+func keyList[K key | uint64](name namer, keys []K) string {
+	const most = 5
+	if len(keys) > most {
+		return fmt.Sprint(len(keys), " keys")
+	}
+	names := make([]string, len(keys))
+	for i, k := range keys {
+		names[i] = "k" + name.id(name.keyIDs[k])
+	}
+	return strings.Join(names, " ")
 }
 
 // Digits returns how many leading hex digits name a node, if the ring is too wide for plain numbers.
@@ -59,7 +81,7 @@ func (r *Ring) IDOf(p world.Peer) (id ID, known bool) {
 // Name calls a peer by its node's identifier, or returns "".
 func (r *Ring) Name(p world.Peer) string {
 	if id, known := r.IDOf(p); known {
-		return words{env: r.env}.id(id)
+		return namer{env: r.env}.id(id)
 	}
 	return ""
 }
@@ -89,14 +111,5 @@ func (r *Ring) parse(name string) (id ID, valid bool) {
 	return ID(leading), err == nil
 }
 
-// Held returns the keys that the node of a rank stores, as owner or not.
-func (r *Ring) Held(rank int) []ID {
-	var keys []ID
-	for _, k := range r.member(r.ranked(rank)).held {
-		keys = append(keys, r.env.keyIDs[k])
-	}
-	return keys
-}
-
-// Refresh implements world.Refresher.
-func (r *Ring) Refresh() { r.shape.fresh = false }
+// name is for the checks' messages, and agrees with the trace.
+func (r *Ring) name(id ID) string { return r.env.width.name(id) }
