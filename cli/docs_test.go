@@ -117,11 +117,13 @@ func writeCommands(p *page) {
 			if slices.Contains([]string{"[]", "false", "0"}, byDefault) {
 				byDefault = ""
 			}
-			if !slices.Contains([]string{"set", "seed", "cycles"}, f.Name) {
+			common := slices.Contains([]string{"set", "seed", "cycles"}, f.Name) || value == "table|csv|json"
+			if !common {
 				flags.Add(code(strings.TrimSpace("--"+f.Name+" "+value)), byDefault, help)
 			}
 		})
 		if len(flags.Rows) > 0 {
+			flags.DropIfEmpty("Default")
 			p.table(flags)
 		}
 		if cmd.Example != "" {
@@ -152,7 +154,11 @@ func writeSettings(p *page) {
 			if s.Table(owner) == nil {
 				owner = "world"
 			}
-			if owner != spec.Name {
+			onTheDataPage := scenario.IsData(setting.Key) || scenario.ReadsFile(setting.Key) && !strings.HasSuffix(setting.Key, ".file")
+			if onTheDataPage {
+				p.wantMention("../docs/data.md", setting)
+			}
+			if owner != spec.Name || onTheDataPage {
 				continue
 			}
 			byDefault, live := code(setting.Text()), ""
@@ -165,7 +171,22 @@ func writeSettings(p *page) {
 			rows.Add(code(setting.Key), byDefault, setting.Range()+strings.Join(setting.Choices, ", "), live, setting.Help)
 		}
 		fmt.Fprintf(p, "%s\n\n", strings.TrimSpace("### "+spec.Name+"\n\n"+spec.About))
+		rows.DropIfEmpty("Live")
 		p.table(rows)
+	}
+}
+
+// wantMention demands that a page names a key for reading a file, and each of its words.
+func (p *page) wantMention(path string, setting world.Setting) {
+	if scenario.IsData(setting.Key) {
+		return
+	}
+	text := readDoc(p.t, path)
+	_, name, _ := strings.Cut(setting.Key, ".")
+	for _, word := range append([]string{name}, setting.Choices...) {
+		if !strings.Contains(text, code(word)) && !strings.Contains(text, `"`+word+`"`) {
+			p.t.Errorf("%s does not mention %s of %s", path, word, setting.Key)
+		}
 	}
 }
 
@@ -182,6 +203,7 @@ func writeEvents(p *page) {
 func writeLimits(p *page) {
 	rows := table.New("What", "At most")
 	rows.Add("Peers, those that join included", world.MaxPeers)
+	rows.Add("Steps of a lesson", scenario.MaxSteps)
 	rows.Add("A scenario file, in MB", presets.MaxFileBytes>>20)
 	rows.Add("A saved run, in MB", presets.MaxSavedBytes>>20)
 	rows.Add("Seeds of a comparison or sweep", lab.MaxSeeds)
@@ -204,7 +226,7 @@ func writeMetrics(p *page) {
 				bySource[m.Source] = table.New("Metric", "Kind", "Meaning")
 			}
 			if !seen[m.Name] {
-				bySource[m.Source].Add(code(m.Name), string(m.Kind), m.Help)
+				addMetric(bySource[m.Source], m)
 			}
 			seen[m.Name] = true
 		}
@@ -215,4 +237,22 @@ func writeMetrics(p *page) {
 			p.table(rows)
 		}
 	}
+}
+
+// addMetric puts a metric's bytes or quantiles into its own row, and shortens a meaning that repeats an earlier one.
+func addMetric(rows *table.Table, m world.Metric) {
+	help := m.Help
+	for _, row := range rows.Rows {
+		names := row[0].(string)
+		first, _, _ := strings.Cut(names, ",")
+		isBytes := strings.HasSuffix(m.Name, "_bytes") && first == code(strings.TrimSuffix(m.Name, "_bytes")+"_msgs")
+		if isBytes || m.Of != "" && (first == code(m.Of) || first == code(m.Of+"_mean")) {
+			row[0] = names + ", " + code(m.Name)
+			return
+		}
+		if condition, repeats := strings.CutSuffix(m.Help, ": "+row[2].(string)); repeats {
+			help = condition + ": as " + first + "."
+		}
+	}
+	rows.Add(code(m.Name), string(m.Kind), help)
 }

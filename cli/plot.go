@@ -49,7 +49,7 @@ func plotCommand() *cobra.Command {
 	}
 	var p plotFlags
 	flags := cmd.Flags()
-	flags.StringVar(&p.x, "x", "", "the varied key or the metric `NAME` across (default the first key)")
+	flags.StringVar(&p.x, "x", "", "put the varied key or metric `NAME` on the x axis (default the first key)")
 	flags.StringSliceVar(&p.y, "y", nil, "draw these metrics, as `A,B,C`, each in a figure")
 	flags.StringSliceVar(&p.cdf, "cdf", nil, "draw the distribution `NAME`, such as response")
 	flags.BoolVar(&p.tail, "tail", false, "with --cdf, draw the share above each value")
@@ -116,7 +116,7 @@ func (p *plotFlags) figures(cmd *cobra.Command, res *sweep.Results) ([]*figure.F
 	case p.tail && len(p.cdf) == 0:
 		return nil, errors.New("--tail needs --cdf")
 	case len(p.cdf) > 0 && len(p.y) == 0 && p.x != "":
-		return nil, errors.New("a CDF has its own values across, so it takes no --x")
+		return nil, errors.New("a CDF has its own values on the x axis, so it takes no --x")
 	case len(p.y)+len(p.cdf) == 0:
 		metrics = res.Varying()
 		if len(metrics) == 0 {

@@ -27,10 +27,10 @@ type styleFlags struct {
 func addStyleFlags(cmd *cobra.Command) *styleFlags {
 	style, flags := &styleFlags{}, cmd.Flags()
 	flags.StringVar(&style.title, "title", "", "put `TEXT` above the figure")
-	flags.StringVar(&style.labels[0], "xlabel", "", "label the axis across with `TEXT`")
-	flags.StringVar(&style.labels[1], "ylabel", "", "label the axis up with `TEXT`")
-	flags.StringVar(&style.ranges[0], "xrange", "", "show `LOW..HIGH` across")
-	flags.StringVar(&style.ranges[1], "yrange", "", "show `LOW..HIGH` up")
+	flags.StringVar(&style.labels[0], "xlabel", "", "label the x axis with `TEXT`")
+	flags.StringVar(&style.labels[1], "ylabel", "", "label the y axis with `TEXT`")
+	flags.StringVar(&style.ranges[0], "xrange", "", "show `LOW..HIGH` on the x axis")
+	flags.StringVar(&style.ranges[1], "yrange", "", "show `LOW..HIGH` on the y axis")
 	flags.StringSliceVar(&style.legend, "legend", nil, "name the curves, as `A,B,C`")
 	flags.StringVar(&style.size, "size", "12x8cm", "the figure's `WIDTHxHEIGHT`, in cm, mm, in or pt")
 	flags.BoolVar(&style.grey, "grey", false, "use no colour")
@@ -65,7 +65,7 @@ func (style *styleFlags) applyToAxis(axis *figure.Axis, i int) error {
 		axis.Log = strings.Contains(style.log.value, name)
 	}
 	if axis.Names != nil && (axis.Log || style.ranges[i] != "") {
-		return errors.New("the values across are words, so they take no log scale or range; --where chooses among them")
+		return errors.New("the values on the x axis are words, so they take no log scale or range; --where chooses among them")
 	}
 	if style.ranges[i] == "" {
 		return nil

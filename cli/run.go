@@ -32,7 +32,7 @@ func runCommand() *cobra.Command {
 	flags, out := addScenarioFlags(cmd), formatFlag(cmd)
 	samples := cmd.Flags().String("samples", "", "print every sample of the distribution `NAME`, such as response, as CSV")
 	perPeer := cmd.Flags().Bool("per-peer", false, "print a row for each peer at the end, as CSV")
-	useCores := coresFlag(cmd, "use at most `N` cores, which changes no result (default as many as pay)")
+	useCores := coresFlag(cmd, "use at most `N` cores, which changes no result (default as many as help)")
 	cmd.MarkFlagsMutuallyExclusive("samples", "per-peer")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := flags.load(args[0])

@@ -31,7 +31,7 @@ func addScenarioFlags(cmd *cobra.Command) scenarioFlags {
 
 // varyFlag adds --vary, whose values lab.ParseGrid reads.
 func varyFlag(cmd *cobra.Command) *[]string {
-	axes := cmd.Flags().StringArray("vary", nil, "try each value of a setting, as `KEY=A,B,C`; a value may be a range: 1..5, 0.1..0.9:0.2, 10..1000:x10 (repeatable)")
+	axes := cmd.Flags().StringArray("vary", nil, "try each value of a setting, as `KEY=A,B,C` or a range such as 1..5 or 0.1..0.9:0.2 (repeatable)")
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("vary", completeSetting))
 	return axes
 }
