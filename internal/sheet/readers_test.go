@@ -12,6 +12,7 @@ func FuzzReaders(f *testing.F) {
 		"0,10,20\n12,0,30\n22,-1,0\n", "Pings\n;a;b\na;;1,5\nb;2;\n", "0\n1 0\n2 3 0\n", ",0,1\n0,0,4ms\n1,inf,0\n",
 		"time,peer,state\n[s],,\n9,3,up\n2.5,p3,down\n", "2025-01-01 10:00 a 0\n2025-01-01 10:01 b 1\n", "date,time,cost\n1/2/2025,10:00,3\n13/2/2025,9:00,\n",
 		"peer,type,capacity\n1,web,0.5\n0,db,1200\n,Total,1200.5\n", "% c\n3\n1 2 {}\n2 3 {}\n", "source,target\nNode 1,Node 2\n",
+		"0 1 2 3\n1 2\n2\n3\n", "a: b, c\nb:\n",
 		`<?xml version="1.0" encoding="latin1"?><graphml><node id="a"/><node id="b"/><edge source="b" target="a"/></graphml>`,
 	} {
 		f.Add(text, false)
@@ -28,8 +29,10 @@ func FuzzReaders(f *testing.F) {
 				}
 			}
 		}
-		graph, err := ReadGraph([]byte(text), Options{}, peers)
-		sound(graph.Links, err)
+		for _, readAs := range [][]string{nil, {Adjacency}} {
+			graph, err := ReadGraph([]byte(text), Options{ReadAs: readAs}, peers)
+			sound(graph.Links, err)
+		}
 		cells := func() *Sheet {
 			s, err := Cells([]byte(text), Options{Wide: fixed})
 			if err != nil {
