@@ -237,3 +237,15 @@ func BenchmarkImport(b *testing.B) {
 		})
 	}
 }
+
+func TestAServiceIsTheSameInAnyCase(t *testing.T) {
+	spans := shop(20)
+	for i := range spans {
+		if spans[i].Service == "web" && spans[i].Parent != "" {
+			spans[i].Service = "WEB"
+		}
+	}
+	if got, want := measure(t, spans).Text(), measure(t, shop(20)).Text(); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}

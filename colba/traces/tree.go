@@ -18,16 +18,27 @@ func (s *Span) end() float64 { return s.Start + s.Duration }
 // repairs counts what was mended or left out.
 type repairs struct{ untimed, orphans, skewed, fragments, circular int }
 
+// spellings makes one service of names that differ only in case, as a plan file does.
+type spellings map[string]string
+
+func (s spellings) first(name string) string {
+	key := strings.ToLower(name)
+	if s[key] == "" {
+		s[key] = name
+	}
+	return s[key]
+}
+
 // groupByTrace returns each trace's spans by start, and the traces by theirs.
 func groupByTrace(spans []Span, counts *repairs) (traces [][]*node) {
-	nodes, index := make([]node, len(spans)), map[string]int{}
+	nodes, index, services := make([]node, len(spans)), map[string]int{}, spellings{}
 	for i := range spans {
 		s := &spans[i]
 		if s.Start <= 0 || s.Duration < 0 {
 			counts.untimed++
 			continue
 		}
-		s.Service = cmp.Or(strings.TrimSpace(s.Service), "unknown")
+		s.Service = services.first(cmp.Or(strings.TrimSpace(s.Service), "unknown"))
 		if strings.Trim(s.Parent, "0") == "" {
 			s.Parent = ""
 		}
