@@ -3,6 +3,8 @@ package node
 import (
 	"maps"
 	"slices"
+
+	"peerscope/internal/hugepage"
 )
 
 // header is the part of a message that the network reads.
@@ -69,7 +71,7 @@ type calendar[M any] struct {
 	previous []int32 // for each chunk, the one before it in its bucket or among the free
 	free     int32   // chunk 0 is never used, and stands for none
 	near     [nearSteps]bucket
-	far      map[Time]bucket // by the start of the cycle
+	far      map[Time]*bucket // by the start of the cycle
 
 	// late holds the events added to the step under way, and soon is a heap of their places.
 	late       []event[M]
@@ -139,9 +141,11 @@ func (q *calendar[M]) addElsewhere(h *header) *event[M] {
 	}
 	cycle := h.at &^ (Cycle - 1)
 	b := q.far[cycle]
-	e := q.extend(&b)
-	q.far[cycle] = b
-	return e
+	if b == nil {
+		b = new(bucket)
+		q.far[cycle] = b
+	}
+	return q.extend(b)
 }
 
 func (q *calendar[M]) extend(b *bucket) *event[M] {
@@ -189,13 +193,16 @@ func (q *calendar[M]) advance() {
 	b := q.far[q.horizon]
 	delete(q.far, q.horizon)
 	q.horizon += Cycle
-	for from, to := range q.chunks(b) {
+	if b == nil {
+		return
+	}
+	for from, to := range q.chunks(*b) {
 		for i := from; i < to; i++ {
 			moved := q.extend(q.bucketOf(q.events[i].at))
 			*moved = q.events[i]
 		}
 	}
-	q.release(b)
+	q.release(*b)
 }
 
 // all visits every event, between cycles.
@@ -205,7 +212,7 @@ func (q *calendar[M]) all(visit func(e *event[M])) {
 	}
 	buckets := slices.Clone(q.near[:])
 	for _, cycle := range slices.Sorted(maps.Keys(q.far)) {
-		buckets = append(buckets, q.far[cycle])
+		buckets = append(buckets, *q.far[cycle])
 	}
 	for _, b := range buckets {
 		for from, to := range q.chunks(b) {
@@ -216,7 +223,14 @@ func (q *calendar[M]) all(visit func(e *event[M])) {
 	}
 }
 
-// extend adds zero values until a slice has the length.
+// extend adds zero values until a slice has the length. It doubles, since
+// append's smaller steps would leave four times a large table as garbage.
 func extend[T any](s []T, length int) []T {
+	if length > cap(s) {
+		grown := make([]T, len(s), max(length, 2*cap(s)))
+		hugepage.Advise(grown)
+		copy(grown, s)
+		s = grown
+	}
 	return append(s, make([]T, max(0, length-len(s)))...)
 }

@@ -103,7 +103,7 @@ func (l *Layer[N, M, E]) limitEvents() {
 	}
 	l.c.Violate("it has more than %d messages in flight", l.c.net.maxEvents)
 	q.all(func(e *event[M]) { l.drop(e, Lost) })
-	*q = calendar[M]{stepEnd: q.stepEnd, horizon: q.horizon, far: map[Time]bucket{}}
+	*q = calendar[M]{stepEnd: q.stepEnd, horizon: q.horizon, far: map[Time]*bucket{}}
 	for slot := range l.watches {
 		if l.c.net.coreOf(Peer(slot)) == l.c.core {
 			l.watches[slot].alarm = Never

@@ -56,7 +56,7 @@ func Add[N, M, E any, P interface {
 	hugepage.Advise(l.slots)
 	l.c.net, l.c.protocol, l.c.Env, l.c.layer = net, net.protocol, env, len(net.layers)
 	l.c.traffic = append([]*Traffic{traffic}, more...)
-	l.c.calendar.horizon, l.c.calendar.far = net.now+(nearCycles-1)*Cycle, map[Time]bucket{}
+	l.c.calendar.horizon, l.c.calendar.far = net.now+(nearCycles-1)*Cycle, map[Time]*bucket{}
 	_, l.c.sized = any(&l.c.draft).(Sizer)
 	net.layers = append(net.layers, &scheduler[N, M, E, P]{Layer: l})
 	net.refresh()

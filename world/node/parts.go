@@ -130,7 +130,7 @@ func (s *scheduler[N, M, E, P]) split(cores int) []runner {
 // empty leaves a part without events, but at the same time.
 func (c *Context[M, E]) empty(cores int) {
 	q := &c.calendar
-	*q = calendar[M]{count: q.count, stepEnd: q.stepEnd, horizon: q.horizon, far: map[Time]bucket{}}
+	*q = calendar[M]{count: q.count, stepEnd: q.stepEnd, horizon: q.horizon, far: map[Time]*bucket{}}
 	c.payloads, c.cargo, c.callbacks, c.inboxes, c.outboxes = payloads{}, nil, nil, nil, nil
 	for i := 0; cores > 1 && i < cores; i++ {
 		c.inboxes, c.outboxes = append(c.inboxes, &mailbox[M]{}), append(c.outboxes, &mailbox[M]{})

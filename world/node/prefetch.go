@@ -12,7 +12,7 @@ import (
 const (
 	prefetchBatch = 16
 	// prefetchFrom is the size of a layer that no longer fits the nearer caches.
-	prefetchFrom = 1 << 19
+	prefetchFrom = 1 << 20
 	// prefetchBytes is the most that is read of a node, and of its row. Put busy fields first.
 	prefetchBytes = 256
 )
@@ -42,11 +42,11 @@ func batch[T any](coming []T, nth int) []T {
 	return coming[min(nth*prefetchBatch, len(coming)):min((nth+1)*prefetchBatch, len(coming))]
 }
 
-// prefetchNodes takes slots' numbers, or turns.
-func (l *Layer[N, M, E]) prefetchNodes(slots []uint64) {
+// prefetchNodes takes slots' numbers, or turns, and those of them whose rows are wanted too.
+func (l *Layer[N, M, E]) prefetchNodes(slots, rows []uint64) {
 	prefetch.Rows(l.slots, 1, min(unsafe.Sizeof(slot[N]{}), prefetchBytes), slots)
 	if each := l.c.rows.each; each > 0 {
-		prefetch.Rows(l.c.rows.words, each, min(8*uintptr(each), prefetchBytes), slots)
+		prefetch.Rows(l.c.rows.words, each, min(8*uintptr(each), prefetchBytes), rows)
 	}
 }
 
@@ -69,23 +69,25 @@ func (l *Layer[N, M, E]) prefetchLists(slots []uint64) {
 // prefetchTurns asks for the lists of the batch that begins, and for the nodes of the next.
 func (l *Layer[N, M, E]) prefetchTurns(turns []uint64) {
 	l.prefetchLists(batch(turns, 0))
-	l.prefetchNodes(batch(turns, 1))
+	l.prefetchNodes(batch(turns, 1), batch(turns, 1))
 }
 
 // prefetchEvents asks for the nodes and payloads of the nth batch of events, the
 // lists of the one before, and the events of the one after.
 func (s *scheduler[N, M, E, P]) prefetchEvents(keys []uint64, nth int) {
-	var payloads [prefetchBatch]uint64
+	var rows, payloads [prefetchBatch]uint64
 	events, next := s.c.calendar.events, batch(keys, nth)
 	if nth > 0 {
 		s.prefetchLists(s.receivers[:s.receiving])
 	}
+	messages := 0
 	for i, key := range next {
 		e := &events[uint32(key)]
-		s.receivers[i], payloads[i] = uint64(e.to.Slot()), uint64(e.payload)
+		s.receivers[i], rows[messages], payloads[i] = uint64(e.to.Slot()), uint64(e.to.Slot()), uint64(e.payload)
+		messages += int(min(e.to^e.from, 1)) // most timers find that they are no longer needed
 	}
 	s.receiving = len(next)
-	s.prefetchNodes(s.receivers[:len(next)])
+	s.prefetchNodes(s.receivers[:len(next)], rows[:messages])
 	if words := s.c.payloads.words; len(words) > 0 {
 		prefetch.Rows(words, 1, prefetchBytes/2, payloads[:len(next)])
 	}
@@ -102,6 +104,6 @@ func (l *Layer[N, M, E]) prefetchInstant(arriving []event[M]) {
 	for i := range arriving {
 		slots[i] = uint64(arriving[i].to.Slot())
 	}
-	l.prefetchNodes(slots[:len(arriving)])
+	l.prefetchNodes(slots[:len(arriving)], slots[:len(arriving)])
 	l.prefetchLists(slots[:len(arriving)])
 }
