@@ -76,7 +76,7 @@ func (p *peer) drop(c *context, other node.Peer) {
 	p.send(c, other, bye)
 }
 
-// ask offers a link, which counts for nothing until the other end says hello.
+// ask offers a link, which counts for nothing until the other end accepts.
 func (p *peer) ask(c *context, other node.Peer, k kind, n int) *neighbour {
 	p.forget(other) // one that is closing
 	l := p.add(other)
@@ -170,7 +170,7 @@ func (p *peer) onLink(c *context, m *message) {
 	if l == nil {
 		l = p.add(m.card.Peer)
 	}
-	p.send(c, l.Peer, hello)
+	p.send(c, l.Peer, accept)
 	p.update(c, l, m.card)
 	// Its first heartbeat comes only after it has had this answer.
 	if !c.Env.settings.QuietLinks {
@@ -184,8 +184,8 @@ func (p *peer) onHello(c *context, m *message) bool {
 	switch {
 	case l != nil && l.Link == m.card && l.isOpen():
 		l.heard(c)
-	case l != nil && l.class == closing:
-		return false
+	case l != nil && (l.class == closing || l.class == asking && m.kind != accept):
+		return false // a greeting may be about an earlier link, which its sender is about to close
 	case l == nil || !p.suits(m.card):
 		p.refuse(c, m)
 		return false

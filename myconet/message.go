@@ -11,11 +11,12 @@ import (
 type kind uint8
 
 const (
-	hello       kind = iota // a heartbeat, a new state, or the acceptance of a link
+	hello       kind = iota // a heartbeat, or a new state
 	gossip                  // the payload is the sender's cache
 	gossipReply             // the payload is the merged cache
 	ping                    // are you there?
 	link                    // let us link
+	accept                  // we are linked
 	bye                     // this link is closed, or refused
 	move                    // link to other, then leave me
 	introduce               // link to other
@@ -37,7 +38,7 @@ const (
 )
 
 var kindNames = [...]string{
-	"hello", "gossip", "gossip reply", "ping", "link", "bye", "move", "introduce", "absorb", "pull", "promote",
+	"hello", "gossip", "gossip reply", "ping", "link", "accept", "bye", "move", "introduce", "absorb", "pull", "promote",
 	"yield", "survey", "survey reply", "who is yours", "mine is", "suggest", "offer",
 }
 
@@ -56,7 +57,7 @@ func (m *message) Describe(payload []uint64) (kind, detail string) {
 	switch m.kind {
 	case gossip, gossipReply:
 		return newscast.Describe(m.kind == gossipReply, payload)
-	case hello, link, offer, yield:
+	case hello, link, accept, offer, yield:
 		detail = fmt.Sprintf("%s, capacity %d", RoleName(m.card.Role()), m.card.Capacity)
 	case move, introduce, suggest:
 		detail = fmt.Sprint("to ", m.other)

@@ -41,6 +41,8 @@ func (m *message) Narrate(n node.Narration[env]) (string, node.Weight) {
 		return say(node.Notable, "%v has not heard from %v lately, and asks whether it is there.")
 	case link:
 		return say(node.Notable, "%v asks %v for a link.")
+	case accept:
+		return say(node.Routine, "%v accepts the link to %v.")
 	case bye:
 		return say(node.Notable, "%v closes its link to %v, or refuses one.")
 	case move:

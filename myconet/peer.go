@@ -77,7 +77,7 @@ func (p *peer) Turn(c *context) {
 // Receive hands a message to its rule.
 func (p *peer) Receive(c *context, from node.Peer, m *message) {
 	switch m.kind {
-	case hello:
+	case hello, accept:
 		p.onHello(c, m)
 	case gossip:
 		c.SendWith(from, message{kind: gossipReply}, p.cache.Answer(&c.Host, &c.Env.merger, p.tag()))
