@@ -13,7 +13,7 @@ import (
 // both sets of rules build the same network.
 type butterfly struct {
 	levels []level
-	nodes  []wing
+	nodes  []butterflyNode
 }
 
 type level struct {
@@ -21,11 +21,11 @@ type level struct {
 	members []int32
 }
 
-// wing is a node's level, from 0 at the top, and its links to other levels.
-type wing struct{ level, up, left, right int32 }
+// butterflyNode is a node's level, from 0 at the top, and its links to other levels.
+type butterflyNode struct{ level, up, left, right int32 }
 
 func newButterfly(n *Network) geometry {
-	b := &butterfly{make([]level, bits.Len(uint(n.Nodes))-1), make([]wing, n.Nodes)}
+	b := &butterfly{make([]level, bits.Len(uint(n.Nodes))-1), make([]butterflyNode, n.Nodes)}
 	for node, id := range n.ids {
 		depth := n.rand.IntN(len(b.levels))
 		if n.Even {
@@ -50,14 +50,14 @@ func (b *butterfly) first(level int32, key chord.ID) int32 {
 }
 
 func (b *butterfly) link(t table) {
-	w := &b.nodes[t.node]
-	w.up = b.first(w.level-1, t.id())
-	w.left = b.first(w.level+1, t.id())
-	w.right = b.first(w.level+1, t.id()+chord.ID(stride(w.level)))
-	peers := b.levels[w.level].members
-	place, _ := slices.BinarySearch(peers, t.node)
-	after, before := peers[(place+1)%len(peers)], peers[(place+len(peers)-1)%len(peers)]
-	for _, neighbour := range []int32{w.up, w.left, w.right, after, before} {
+	own := &b.nodes[t.node]
+	own.up = b.first(own.level-1, t.id())
+	own.left = b.first(own.level+1, t.id())
+	own.right = b.first(own.level+1, t.id()+chord.ID(stride(own.level)))
+	sameLevel := b.levels[own.level].members
+	place, _ := slices.BinarySearch(sameLevel, t.node)
+	after, before := sameLevel[(place+1)%len(sameLevel)], sameLevel[(place+len(sameLevel)-1)%len(sameLevel)]
+	for _, neighbour := range []int32{own.up, own.left, own.right, after, before} {
 		if neighbour != stuck {
 			t.add(neighbour)
 		}
@@ -70,7 +70,7 @@ func (b *butterfly) next(r *route) int32 {
 		return r.to
 	}
 	if r.stage != closing {
-		if next := b.flight(r); next != stuck && !r.dead[next] {
+		if next := b.changeLevel(r); next != stuck && !r.dead[next] {
 			return next
 		}
 		r.stage = closing
@@ -78,18 +78,17 @@ func (b *butterfly) next(r *route) int32 {
 	return r.greedy(twoWayDistance)
 }
 
-// flight returns the next hop up or down the levels, or stuck at the bottom
-// and before an overshoot.
-func (b *butterfly) flight(r *route) int32 {
-	w := b.nodes[r.at]
-	if r.stage == native && w.level > 0 {
-		return w.up
+// changeLevel returns the next hop up or down, or stuck at the bottom and before an overshoot.
+func (b *butterfly) changeLevel(r *route) int32 {
+	own := b.nodes[r.at]
+	if r.stage == native && own.level > 0 {
+		return own.up
 	}
 	r.stage = descending
 	here := r.ids[r.at]
-	remaining, down := here.Distance(r.ids[r.to]), w.left
-	if remaining >= stride(w.level) {
-		down = w.right
+	remaining, down := here.Distance(r.ids[r.to]), own.left
+	if remaining >= stride(own.level) {
+		down = own.right
 	}
 	if down == stuck || here.Distance(r.ids[down]) > remaining {
 		return stuck

@@ -23,7 +23,7 @@ type Shape struct {
 	Name     string
 	Example  string // a well-known design of this shape
 	PNS, PRS bool   // whether it can choose among neighbours, and among routes
-	new      func(*Network) geometry
+	build    func(*Network) geometry
 }
 
 // Shapes lists the geometries in the order of the paper's table.

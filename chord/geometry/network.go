@@ -46,7 +46,7 @@ func Build(o Options) (*Network, error) {
 		}
 	}
 	slices.Sort(n.ids)
-	n.geometry = shape.new(n)
+	n.geometry = shape.build(n)
 	for node := range int32(o.Nodes) {
 		t := table{n, node}
 		n.geometry.link(t)

@@ -38,13 +38,13 @@ func subtreeHeight(from, to chord.ID) uint64 { return uint64(bits.Len64(uint64(f
 // xor keeps the tree's table, but may fix a lower bit when the highest is out of reach.
 type xor struct{ tree }
 
-func (xor) next(r *route) int32 { return r.choose(xorDistance, r.halving(xorDistance)) }
+func (xor) next(r *route) int32 { return r.choose(xorDistance, r.halfLogHops(xorDistance)) }
 
 // hybrid keeps the tree's table. When it cannot lengthen the shared prefix, it
 // keeps the prefix and moves closer on the ring.
 type hybrid struct{ tree }
 
-func (hybrid) next(r *route) int32 { return r.choose(heightThenRing, r.halving(xorDistance)) }
+func (hybrid) next(r *route) int32 { return r.choose(heightThenRing, r.halfLogHops(xorDistance)) }
 
 func heightThenRing(from, to chord.ID) uint64 {
 	const heightBits = 7

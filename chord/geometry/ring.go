@@ -26,4 +26,6 @@ func (ring) link(t table) {
 	}
 }
 
-func (ring) next(r *route) int32 { return r.choose(chord.ID.Distance, r.halving(chord.ID.Distance)) }
+func (ring) next(r *route) int32 {
+	return r.choose(chord.ID.Distance, r.halfLogHops(chord.ID.Distance))
+}

@@ -108,9 +108,8 @@ func (r *route) choose(distance metric, hopsLeft func(from int32) float64) int32
 	return best
 }
 
-// halving estimates the hops from a node in a geometry whose hops each clear
-// two bits of the distance, on average.
-func (r *route) halving(distance metric) func(int32) float64 {
+// halfLogHops estimates the hops from a node as half the logarithm of the nodes on the way.
+func (r *route) halfLogHops(distance metric) func(int32) float64 {
 	return func(from int32) float64 {
 		nodesBetween := chord.ID(distance(r.ids[from], r.ids[r.to])).Turn() * float64(r.Nodes)
 		return math.Log2(1+nodesBetween) / 2

@@ -30,6 +30,8 @@ type env struct {
 	scratch []id `clone:"drop"`
 }
 
+type context = node.Context[message, env]
+
 type kademlia struct {
 	*node.Layer[peer, message, env]
 	w     *world.World
@@ -40,7 +42,7 @@ func build(w *world.World, s *settings) (world.Protocol, error) {
 	e := &env{settings: s, latency: w.Distribution("kademlia_latency_ms", "Time until the k closest peers have answered a user's lookup.")}
 	e.found = w.Mean("kademlia_found", "Share of users' lookups that find the peer they seek.")
 	nodes := node.Add[peer, message](w.Network(), e, w.Traffic("kademlia_msgs", "Messages per peer per cycle of lookups."), w.Traffic("topology_msgs", ""))
-	nodes.Classify(func(m *message) int { return int(m.kind / ping) })
+	nodes.Classify(func(m *message) int { return int(m.kind / ping) }) // 1, the second class, for ping and pong
 	return &kademlia{nodes, w, w.Stream("kademlia users")}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"sort"
 
 	"peerscope/world/node"
 	"peerscope/world/overlay"
@@ -30,17 +31,16 @@ type message struct {
 	done        node.Callback
 }
 
-type context = node.Context[message, env]
-
 type peer struct {
 	table
 	tickets   node.Tickets
 	lookups   []lookup
-	refreshes int
+	refreshes int // lookups that it has made to fill its buckets
 }
 
 func (p *peer) Start(c *context) {
-	p.self, p.buckets, p.refreshes = cmp.Or(p.self, id(c.Rand().Uint64()<<32)|id(c.Self())), make([][]id, 1), 0
+	p.self = cmp.Or(p.self, id(c.Rand().Uint64()<<32)|id(c.Self())) // it may be starting again
+	p.buckets, p.refreshes = make([][]id, 1), 0
 	for range 3 { // with one contact each, peers that start together form islands
 		p.ask(c, id(c.Contact()), message{kind: ping})
 	}
@@ -49,14 +49,14 @@ func (p *peer) Start(c *context) {
 // Turn looks up the peer itself and a key in each bucket by turns, at first in every cycle (2.3).
 func (p *peer) Turn(c *context) {
 	switch key := p.self; {
-	case len(p.closest(key, 1, c.Env.scratch)) == 0:
+	case len(p.closest(key, 1, c.Env.scratch)) == 0: // it knows nobody
 		p.Start(c)
 	case p.refreshes < 2*len(p.buckets) || c.Rand().IntN(c.Env.Refresh) == 0:
 		if p.refreshes%2 == 1 {
 			key ^= id(c.Rand().Uint64()|1<<63) >> (p.refreshes / 2 % len(p.buckets))
 		}
 		p.refreshes++
-		p.lookUp(c, lookup{message: message{kind: findNode, key: key}})
+		p.lookUp(c, message{kind: findNode, key: key})
 	case p.spare != 0 && len(*p.bucket(p.spare)) > 0:
 		p.ask(c, (*p.bucket(p.spare))[0], message{kind: ping, key: p.spare})
 		p.spare = 0
@@ -66,7 +66,7 @@ func (p *peer) Turn(c *context) {
 func (p *peer) ask(c *context, contact id, m message) {
 	m.ticket, m.sender = p.tickets.Open(), p.self
 	c.Send(contact.peer(), m)
-	c.After(c.RoundTrip(), message{m.kind, m.ticket, m.lookup, contact, m.key, 0})
+	c.After(c.RoundTrip(), message{kind: m.kind, ticket: m.ticket, lookup: m.lookup, sender: contact, key: m.key})
 }
 
 func (p *peer) Receive(c *context, from node.Peer, m *message) {
@@ -76,16 +76,16 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 	}
 	switch {
 	case m.kind == start:
-		p.lookUp(c, lookup{message: *m})
+		p.lookUp(c, *m)
 	case m.kind == ping && !timedOut:
 		c.Send(from, message{kind: pong, ticket: m.ticket, sender: p.self})
 	case m.kind == findNode && !timedOut:
 		c.Env.scratch = p.closest(m.key, c.Env.K, c.Env.scratch)
-		c.SendWith(from, message{nodes, m.ticket, m.lookup, p.self, m.key, 0}, node.Cast[uint64](c.Env.scratch))
+		c.SendWith(from, message{kind: nodes, ticket: m.ticket, lookup: m.lookup, sender: p.self, key: m.key}, node.Cast[uint64](c.Env.scratch))
 	case !p.tickets.Close(m.ticket): // the answer or the timer has come before
 	case m.kind == nodes:
 		p.advance(c, m.lookup, node.Cast[id](c.Payload()))
-	case m.kind == findNode:
+	case m.kind == findNode: // unanswered
 		p.forget(m.sender)
 		p.lookups[m.lookup].findOrAdd(m.sender).silent = true
 		p.advance(c, m.lookup, nil)
@@ -101,7 +101,7 @@ type lookup struct {
 	began   node.Time
 	open    int            // questions; with none, its place is free
 	heard   []candidate    // closest first
-	known   [128]node.Peer // most of those, to spare a search
+	known   [128]node.Peer // a hash table of most of those, to spare a search
 }
 
 type candidate struct {
@@ -109,22 +109,19 @@ type candidate struct {
 	asked, silent bool
 }
 
-func (p *peer) lookUp(c *context, fresh lookup) {
+func (p *peer) lookUp(c *context, m message) {
 	place := slices.IndexFunc(p.lookups, func(l lookup) bool { return l.open == 0 })
 	if place < 0 {
 		place, p.lookups = len(p.lookups), append(p.lookups, lookup{})
 	}
-	fresh.began, fresh.heard = c.Now(), slices.Insert(p.lookups[place].heard[:0], 0, candidate{id: p.self, asked: true})
-	p.lookups[place], c.Env.scratch = fresh, p.closest(fresh.key, c.Env.K, c.Env.scratch)
-	p.lookups[place].open = 1 // the peer's own table is the first to answer
+	heard := append(p.lookups[place].heard[:0], candidate{id: p.self, asked: true})
+	p.lookups[place] = lookup{message: m, began: c.Now(), open: 1, heard: heard}
+	c.Env.scratch = p.closest(m.key, c.Env.K, c.Env.scratch) // the peer's own table is the first to answer
 	p.advance(c, place, c.Env.scratch)
 }
 
 func (l *lookup) findOrAdd(x id) *candidate {
-	at := 0
-	for at < len(l.heard) && l.heard[at].id^l.key < x^l.key {
-		at++
-	}
+	at := sort.Search(len(l.heard), func(i int) bool { return l.heard[i].id^l.key >= x^l.key })
 	if at == len(l.heard) || l.heard[at].id != x {
 		l.heard = slices.Insert(l.heard, at, candidate{id: x})
 	}
@@ -136,13 +133,13 @@ func (p *peer) advance(c *context, place int, contacts []id) {
 	l, reach := &p.lookups[place], c.Env.K
 	l.open--
 	for _, x := range contacts {
-		if known := &l.known[x>>32%128]; *known != x.peer() {
-			*known = l.findOrAdd(x).peer()
+		if l.known[x>>32%128] != x.peer() {
+			l.known[x>>32%128] = l.findOrAdd(x).peer()
 		}
 	}
 	for i := 0; i < min(len(l.heard), reach) && l.open < c.Env.Alpha; i++ {
 		if next := &l.heard[i]; next.silent {
-			reach++
+			reach++ // it does not count among the k
 		} else if !next.asked {
 			next.asked, l.open = true, l.open+1
 			p.ask(c, next.id, message{kind: findNode, lookup: place, key: l.key})
@@ -155,7 +152,7 @@ func (p *peer) advance(c *context, place int, contacts []id) {
 	overlay.Found(&c.Host, l.done, owner.peer())
 	if l.kind == start && l.done == 0 {
 		c.Env.latency.Add(c.Millis(c.Now() - l.began))
-		c.Env.found.Add(float64(1 - min(owner.id^l.key, 1)))
+		c.Env.found.Add(float64(1 - min(owner.id^l.key, 1))) // 1 if they are the same
 	}
 }
 
@@ -181,7 +178,7 @@ func (t *table) bucket(x id) *[]id {
 func (t *table) see(x id, k int) {
 	t.forget(x)
 	for len(*t.bucket(x)) == k && t.bucket(x) == t.bucket(t.self) {
-		full := *t.bucket(x)
+		full := *t.bucket(x) // the last bucket splits (2.4)
 		t.buckets = append(t.buckets[:len(t.buckets)-1], nil, nil)
 		for _, moved := range full {
 			*t.bucket(moved) = append(*t.bucket(moved), moved)
@@ -197,7 +194,7 @@ func (t *table) see(x id, k int) {
 func (t *table) forget(x id) {
 	b := t.bucket(x)
 	if i := slices.Index(*b, x); i >= 0 {
-		*b = append((*b)[:i], (*b)[i+1:]...)
+		*b = slices.Delete(*b, i, i+1)
 	}
 }
 
@@ -206,7 +203,7 @@ func (t *table) forget(x id) {
 func (t *table) closest(key id, k int, room []id) []id {
 	found, last := room[:0], len(t.buckets)-1
 	for step := 0; step <= 2*last && len(found) < k; step++ {
-		i := min(step, 2*last-step)
+		i := min(step, 2*last-step) // out to the last bucket, and back
 		if differs := (key^t.self)<<i>>63 == 1; i == last || differs == (step < last) {
 			found = append(found, t.buckets[i]...)
 			partition(found[len(found)-len(t.buckets[i]):], key, i, len(found)-k)
@@ -221,7 +218,7 @@ func partition(contacts []id, key id, bit, surplus int) {
 		near := 0
 		for i, x := range contacts {
 			contacts[i], contacts[near] = contacts[near], x
-			near += int(^(x ^ key) << (bit & 63) >> 63)
+			near += int(^(x ^ key) << (bit & 63) >> 63) // 1 if it has the key's bit; a branch would be slow
 		}
 		if far := len(contacts) - near; far > surplus {
 			contacts = contacts[near:]

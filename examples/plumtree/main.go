@@ -58,14 +58,24 @@ func build(w *world.World, s *settings) (world.Protocol, error) {
 	e := &env{settings: s, sampler: sampler, copies: w.Mean("plumtree_copies", "Full copies sent for each delivery. A tree needs 1.")}
 	e.latency = w.Distribution("plumtree_latency_ms", "Time until a broadcast reaches a peer.")
 	t.Layer = node.Add[peer, message](w.Network(), e, w.Traffic("plumtree_msgs", "Messages per peer per cycle of broadcasts and their tree."), w.Traffic("topology_msgs", ""))
-	t.Classify(func(m *message) int { return int(m.kind / join) })
+	t.Classify(classify)
 	return t, nil
+}
+
+func classify(m *message) int {
+	if m.kind >= join {
+		return 1 // topology_msgs
+	}
+	return 0
 }
 
 // Step stands for the users.
 func (t *plumtree) Step() {
 	live, r := t.w.Live(), t.users
-	for range min(len(live), 1) * r.Poisson(t.Env().Rate) {
+	if len(live) == 0 {
+		return
+	}
+	for range r.Poisson(t.Env().Rate) {
 		wait := node.Cycles(r.Float64())
 		b := broadcast{live[r.IntN(min(t.Env().Senders, len(live)))], t.w.Network().Now() + wait}
 		t.underWay = append(t.underWay, b)
@@ -79,10 +89,11 @@ func (t *plumtree) Measure() {
 		b := t.underWay[0]
 		t.underWay = t.underWay[1:]
 		for _, p := range t.All {
-			if p.joined <= b.sent {
-				t.reached.AddRatio(0, 1)
+			if p.joined > b.sent {
+				continue
 			}
-			if p.joined <= b.sent && slices.ContainsFunc(p.news, func(n news) bool { return n.broadcast == b && n.copies > 0 }) {
+			t.reached.AddRatio(0, 1)
+			if slices.ContainsFunc(p.news, func(n news) bool { return n.broadcast == b && n.copies > 0 }) {
 				t.reached.AddRatio(1, 0)
 			}
 		}

@@ -73,7 +73,8 @@ func (p *peer) Turn(c *context) {
 	p.news = slices.DeleteFunc(p.news, func(n news) bool { return n.expired(c) })
 	p.neighbours = slices.DeleteFunc(p.neighbours, func(n neighbour) bool {
 		silent := c.Now()-n.heard > 3*node.Cycle+c.RoundTrip()
-		return silent || c.Env.Shuffle > 0 && (n.lazy || c.Env.Flood) && c.Rand().IntN(c.Env.Shuffle*len(p.neighbours)) == 0
+		spare := n.lazy || c.Env.Flood // no tree needs it
+		return silent || spare && c.Env.Shuffle > 0 && c.Rand().IntN(c.Env.Shuffle*len(p.neighbours)) == 0
 	})
 	for _, n := range p.neighbours {
 		c.Send(n.peer, message{kind: hello})
@@ -97,13 +98,13 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 		link = &neighbour{} // the peer itself, or a neighbour that it has given up
 	}
 	switch {
-	case m.kind >= join || m.expired(c):
+	case m.kind >= join || m.expired(c): // nothing more to do
 	case m.kind == gossip:
-		p.onGossip(c, from, link, p.about(m.broadcast))
+		p.onGossip(c, from, link, p.newsOf(m.broadcast))
 	case m.kind == iHave:
-		p.onAnnouncement(c, from, p.about(m.broadcast))
+		p.onAnnouncement(c, from, p.newsOf(m.broadcast))
 	case m.kind == overdue:
-		p.onOverdue(c, p.about(m.broadcast))
+		p.onOverdue(c, p.newsOf(m.broadcast))
 	case m.kind == prune:
 		link.lazy = true
 	case m.kind == graft:
@@ -174,8 +175,8 @@ func (p *peer) neighbour(other node.Peer) *neighbour {
 	return nil
 }
 
-// about searches from the newest, and adds an entry if there is none.
-func (p *peer) about(b broadcast) *news {
+// newsOf searches from the newest, and adds an entry if there is none.
+func (p *peer) newsOf(b broadcast) *news {
 	for i := len(p.news) - 1; i >= 0; i-- {
 		if p.news[i].broadcast == b {
 			return &p.news[i]

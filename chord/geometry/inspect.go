@@ -2,6 +2,8 @@ package geometry
 
 import "slices"
 
+// The methods here are for drawing a small network.
+
 // Links returns the nodes that a node links to.
 func (n *Network) Links(node int) []int {
 	var links []int
