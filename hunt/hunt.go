@@ -109,7 +109,7 @@ func (h *Hunt) noteIdleKeys() {
 	keys, idle := slices.Clone(h.options.Fixed), world.Idle{}
 	for number := 0; number < sample && len(keys) > 0; number++ {
 		_ = h.firstValid(number, func(rec *recipe) error { // which inspect has shown to succeed
-			h.newScheduler(rec, h.drawSettings(rec)).addRandomFaults()
+			h.newScheduler(rec, rec.drawSeed).addRandomFaults()
 			s := h.build(rec).scenario
 			if err := s.Validate(); err != nil {
 				return err

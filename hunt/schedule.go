@@ -21,8 +21,8 @@ type scheduler struct {
 	first, last int // the cycles between which the faults come
 }
 
-func (h *Hunt) newScheduler(rec *recipe, d *Draw) *scheduler {
-	r := world.NewRand(rec.drawSeed, "faults")
+func (h *Hunt) newScheduler(rec *recipe, faultSeed int64) *scheduler {
+	d, r := h.drawSettings(rec), world.NewRand(faultSeed, "faults")
 	s := &scheduler{recipe: rec, draw: d, rand: r, claim: commonClaim(d.scenario), pace: 1 + d.Config.RoundTrip("")/3}
 	share := pick(r, 0.15, 0.3, 0.3, 0.6, 1)
 	for i := range faultNames {

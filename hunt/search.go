@@ -86,7 +86,7 @@ func (h *Hunt) attempt(ctx context.Context, number int) (result outcome, err err
 }
 
 func (h *Hunt) drawAndPlay(ctx context.Context, rec *recipe) (outcome, error) {
-	s := h.newScheduler(rec, h.drawSettings(rec))
+	s := h.newScheduler(rec, rec.drawSeed)
 	s.addRandomFaults()
 	r := h.build(rec)
 	for range s.aims() {

@@ -16,6 +16,8 @@ const (
 	shrinkNanoseconds = 12e9
 	// reseeds is how many worlds get a chance to fail after a change that reshuffles everything.
 	reseeds = 24
+	// A failure that keeps more than fewPeers is sought anew among so many, in up to redraws runs.
+	fewPeers, redraws = 8, 1000
 )
 
 type shrinker struct {
@@ -38,11 +40,15 @@ func (h *Hunt) Shrink(ctx context.Context, f *Failure) *Failure {
 	s.best = outcome{h.build(f.recipe), verdict{f.Violation.Cycle, &f.Violation}, f.recipe}
 	s.keepChoices()
 	// Other seeds are dear, so they come in only when nothing else helps.
-	for seeds := 0; seeds <= 4*reseeds; {
+	for seeds, redrawn := 0, false; seeds <= 4*reseeds; {
 		before := s.gains
 		s.dropProtocols()
 		s.dropFaults(seeds / 2)
 		s.plainerSettings(seeds)
+		if seeds == reseeds && !redrawn {
+			s.redrawAmongFew()
+			redrawn = true
+		}
 		s.plainerFaults()
 		s.moveEarlier()
 		if s.gains == before {
@@ -160,6 +166,23 @@ func (s *shrinker) plainerSettings(seeds int) {
 			}
 		}
 	}
+}
+
+// redrawAmongFew keeps the settings and the kinds of fault, but draws the faults again.
+// Their peers and times may be what makes a failure need a large world.
+func (s *shrinker) redrawAmongFew() {
+	few := s.best.recipe.with(func(rec *recipe) { rec.faults, rec.wanted["peers"] = nil, fewPeers })
+	if s.spent > shrinkNanoseconds || s.drawSettings(few).Config.Peers >= s.best.scenario.Peers {
+		return
+	}
+	candidates := make([]*recipe, redraws)
+	for i := range candidates {
+		candidates[i] = few.with(func(rec *recipe) { rec.seed = int64(s.rand.IntN(1000)) })
+		faults := s.newScheduler(candidates[i], int64(s.rand.Uint64()>>1))
+		faults.kinds = s.best.kinds
+		faults.addRandomFaults()
+	}
+	s.try(candidates...)
 }
 
 func (s *shrinker) plainerFaults() {
