@@ -3,6 +3,7 @@ package tickets
 import (
 	"fmt"
 
+	"peerscope/newscast"
 	"peerscope/tickets/ring"
 	"peerscope/world/node"
 )
@@ -37,6 +38,7 @@ type applicationEnv struct {
 
 	// These carry nothing from one call to the next.
 	ring        ring.Env
+	merger      newscast.Merger
 	request     [2 * markWords]uint64
 	spareClocks []clock
 }
@@ -52,9 +54,11 @@ type activity struct {
 type appKind uint8
 
 const (
-	rumours     appKind = iota // the payload is a gossip buffer
-	causalEvent                // the payload is the sender's clock just before
-	fetch                      // send me the ticket's events after the payload's first mark, up to its second
+	rumours      appKind = iota // the payload is a gossip buffer
+	causalEvent                 // the payload is the sender's clock just before
+	fetch                       // send me the ticket's events after the payload's first mark, up to its second
+	cacheRequest                // the two halves of a Newscast exchange
+	cacheReply
 )
 
 // An appMessage is an application's message.
@@ -66,11 +70,21 @@ type appMessage struct {
 	mark mark
 }
 
+// appTrafficClass counts Newscast apart from the applications' own messages.
+func appTrafficClass(m *appMessage) int {
+	if m.kind >= cacheRequest {
+		return 1
+	}
+	return 0
+}
+
 // Describe names a message for a trace.
 func (m *appMessage) Describe(payload []uint64) (kind, detail string) {
 	switch m.kind {
 	case rumours:
 		return "rumours", fmt.Sprint("events: ", len(payload), when(m.epidemic == open, ", without tickets"))
+	case cacheRequest, cacheReply:
+		return newscast.Describe(m.kind == cacheReply, payload)
 	case causalEvent:
 		return "event", fmt.Sprintf("%v of ticket %d, by %v", m.mark, m.ticket, m.sender)
 	}
@@ -93,6 +107,7 @@ func (a *application) Turn(c *applicationContext) {
 		holds = proc.Holds(&c.Env.ring)
 	}
 	if c.Env.running == Gossip {
+		s.refreshCache(c)
 		s.gossip(c, limited, holds)
 		s.gossip(c, open, publishes)
 		return
@@ -116,6 +131,10 @@ func (a *application) Receive(c *applicationContext, from node.Peer, m *appMessa
 		s.onEvent(c, m)
 	case fetch:
 		s.onFetch(c, from, m)
+	case cacheRequest:
+		c.SendWith(from, appMessage{kind: cacheReply}, s.cache.Answer(&c.Host, &c.Env.merger, 0))
+	case cacheReply:
+		s.cache.Accept(&c.Host, &c.Env.merger, from)
 	}
 }
 
@@ -144,13 +163,19 @@ func (t *Protocol) switchApplication() {
 		return
 	}
 	if t.applications == nil {
-		t.w.Network().Building(name)
-		t.applications = node.Add[application, appMessage](t.w.Network(),
-			&applicationEnv{settings: t.settings, metrics: t.metrics, groups: t.peers.Env().groups, peers: t.peers.Local(), ring: t.ringEnv}, t.applicationTraffic)
+		t.addApplications()
 	}
 	e := t.applications.Env()
 	e.running, e.since = t.settings.Application, t.w.Network().Now()
 	for _, c := range t.clusters {
 		c.gossiped, c.deliveries = [2][]cohort{}, deliveries{}
 	}
+}
+
+func (t *Protocol) addApplications() {
+	e := &applicationEnv{settings: t.settings, metrics: t.metrics, groups: t.peers.Env().groups, peers: t.peers.Local(), ring: t.ringEnv}
+	t.w.Network().Building(name)
+	t.applications = node.Add[application, appMessage](t.w.Network(), e, t.metrics.applicationTraffic, t.metrics.samplingTraffic)
+	t.applications.Classify(appTrafficClass)
+	t.applications.Reserve(newscast.Words(t.settings.cacheSize()))
 }

@@ -23,7 +23,8 @@ func (s *Settings) Cost(c *scenario.Config) scenario.Cost {
 }
 
 func (s *Settings) applicationCost(c *scenario.Config, seekers, owners float64) scenario.Cost {
-	const headerBytes, stateBytes = 32, 180
+	const headerBytes = 32
+	stateBytes := float64(220 + 8*newscast.Words(s.cacheSize()))
 	peers, clusters, roundTrip := float64(c.Peers), float64(s.Clusters), wholeCycles(c.RoundTrip(name))
 	switch s.Application {
 	case Gossip:
@@ -32,7 +33,9 @@ func (s *Settings) applicationCost(c *scenario.Config, seekers, owners float64) 
 		seen := news * float64(g.memory(roundTrip))
 		buffer := min(seen, float64(g.Buffer))
 		each := scenario.Cost{Bytes: stateBytes + 24*seen, Nanoseconds: 40 * float64(g.Fanout) * buffer}
-		return each.Times(peers).Plus(c.Messages(name, 2*float64(g.Fanout)*peers, headerBytes+16*int(buffer)))
+		return each.Times(peers).
+			Plus(c.Messages(name, 2*float64(g.Fanout)*peers, headerBytes+16*int(buffer))).
+			Plus(c.Messages(name, 2*peers, headerBytes+12*s.cacheSize()))
 	case Causal:
 		clock, events := float64(16*s.Size), owners/clusters*s.Rate
 		// Senders keep what they deliver, and under loss any peer may hold events until the deadline.

@@ -3,6 +3,7 @@ package tickets
 import (
 	"slices"
 
+	"peerscope/newscast"
 	"peerscope/world/node"
 )
 
@@ -19,6 +20,21 @@ const (
 type gossiper struct {
 	// seen holds the events that it has delivered lately, oldest first. The newest of them are its buffer.
 	seen [2][]uint64
+	// cache supplies its partners. The ring's changes too slowly: a peer that nobody's cache names would miss whole events.
+	cache newscast.Cache
+}
+
+// refreshCache is a Newscast exchange. The ring's cache supplies the first partner,
+// and one in eight after that, which heals partitions.
+func (g *gossiper) refreshCache(c *applicationContext) {
+	entries := g.cache.Entries(c.Words())
+	if len(entries) == 0 || c.Rand().IntN(8) == 0 {
+		entries = c.Env.groups.sampler.Entries(&c.Host)
+	}
+	if len(entries) > 0 {
+		partner := entries[c.Rand().IntN(len(entries))].Peer()
+		c.SendWith(partner, appMessage{kind: cacheRequest}, g.cache.Ask(&c.Host, partner, 0))
+	}
 }
 
 func bornSince(events []uint64, cycle int) []uint64 {
@@ -45,7 +61,8 @@ func (g *gossiper) gossip(c *applicationContext, which epidemic, publishes bool)
 	}
 	buffer := bornSince((*seen)[max(0, len(*seen)-s.Buffer):], oldestPassedOn(c))
 	for i := 0; i < s.Fanout && len(buffer) > 0; i++ {
-		if to := c.Env.groups.sample(&c.Host); to != node.None {
+		to := c.Env.groups.pick(&c.Host, g.cache.Entries(c.Words()))
+		if to != node.None {
 			c.SendWith(to, appMessage{kind: rumours, epidemic: which}, buffer)
 		}
 	}

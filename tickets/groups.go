@@ -25,12 +25,15 @@ func (g *groups) unsubscribe(p node.Peer) { g.subscribers[p.Slot()] = node.None 
 func (g *groups) clusterOf(p node.Peer) int { return p.Slot() % g.clusters }
 
 // sample returns a random peer of the host's cluster from its gossip cache, or None.
-func (g *groups) sample(h *node.Host) node.Peer {
-	if g.clusters == 1 {
-		return g.sampler.Sample(h)
+func (g *groups) sample(h *node.Host) node.Peer { return g.pick(h, g.sampler.Entries(h)) }
+
+// pick returns a random peer of the host's cluster from some entries, or None.
+func (g *groups) pick(h *node.Host, entries []newscast.Entry) node.Peer {
+	if g.clusters == 1 && len(entries) > 0 {
+		return entries[h.Rand().IntN(len(entries))].Peer()
 	}
 	chosen, seen, own := node.None, 0, g.clusterOf(h.Self())
-	for _, entry := range g.sampler.Entries(h) {
+	for _, entry := range entries {
 		if g.clusterOf(entry.Peer()) != own {
 			continue
 		}

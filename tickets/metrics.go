@@ -3,6 +3,7 @@ package tickets
 import (
 	"peerscope/world"
 	"peerscope/world/metric"
+	"peerscope/world/node"
 )
 
 type metrics struct {
@@ -16,6 +17,8 @@ type metrics struct {
 
 	gossip [2]gossipMetrics // by epidemic
 	causal causalMetrics
+
+	ringTraffic, multicastTraffic, applicationTraffic, samplingTraffic *node.Traffic
 }
 
 func newMetrics(w *world.World) *metrics {
@@ -45,6 +48,11 @@ func newMetrics(w *world.World) *metrics {
 			open:    newGossipMetrics(w, "tickets_gossip_open", "when all who want a ticket publish"),
 		},
 		causal: newCausalMetrics(w),
+
+		ringTraffic:        w.Traffic("tickets_msgs", "Messages per peer per cycle that run the ticket rings."),
+		multicastTraffic:   w.Traffic("tickets_multicast_msgs", "Messages per peer per cycle that announce coordinators or refound a cluster."),
+		applicationTraffic: w.Traffic("tickets_application_msgs", "Messages per peer per cycle of the ticket application; for gossip, of both epidemics."),
+		samplingTraffic:    w.Traffic("tickets_sampling_msgs", "Messages per peer per cycle of the Newscast from which the ticket peers draw random others."),
 	}
 }
 

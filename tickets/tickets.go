@@ -32,8 +32,7 @@ type Protocol struct {
 	notes    []peerNotes // by slot
 
 	// applications is nil until one runs, so that a ring alone pays nothing for them.
-	applications       *node.Layer[application, appMessage, applicationEnv]
-	applicationTraffic *node.Traffic
+	applications *node.Layer[application, appMessage, applicationEnv]
 
 	cycle   int      // the last one begun
 	ringEnv ring.Env // for asking a node about its state
@@ -54,18 +53,13 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 		w: w, settings: s, notes: make([]peerNotes, w.Slots()),
 		ringEnv: ring.Env{Config: s.ringConfig(w.Config())}, rand: w.Stream(name), metrics: newMetrics(w),
 	}
-	ringTraffic := w.Traffic("tickets_msgs", "Messages per peer per cycle that run the ticket rings.")
-	multicasts := w.Traffic("tickets_multicast_msgs", "Messages per peer per cycle that announce coordinators or refound a cluster.")
-	t.applicationTraffic = w.Traffic("tickets_application_msgs", "Messages per peer per cycle of the ticket application; for gossip, of both epidemics.")
-	sampling := w.Traffic("tickets_sampling_msgs", "Messages per peer per cycle of the Newscast from which the ticket peers draw random others.")
-
 	groups := &groups{clusters: s.Clusters, subscribers: make([]world.Peer, w.Slots())}
-	groups.sampler = newscast.AddEvery(w.Network(), sampling, s.cacheSize(), gossipPeriod)
+	groups.sampler = newscast.AddEvery(w.Network(), t.metrics.samplingTraffic, s.cacheSize(), gossipPeriod)
 	for _, p := range w.Live() {
 		groups.subscribe(p)
 	}
 	t.peers = node.Add[peer, message](w.Network(),
-		&env{settings: s, metrics: t.metrics, groups: groups, epochs: make([]uint32, s.Clusters), ring: t.ringEnv}, ringTraffic, multicasts)
+		&env{settings: s, metrics: t.metrics, groups: groups, epochs: make([]uint32, s.Clusters), ring: t.ringEnv}, t.metrics.ringTraffic, t.metrics.multicastTraffic)
 	t.peers.Classify(trafficClass)
 
 	for i := range s.Clusters {
