@@ -2,6 +2,7 @@ package dimexchange
 
 import (
 	"math"
+
 	"peerscope/world/node"
 )
 

@@ -1,24 +1,14 @@
 package myconet
 
 import (
-	"peerscope/world"
 	"peerscope/world/node"
 )
-
-// checkPeriod spreads the checks, so that each peer is examined every few cycles.
-const checkPeriod = 16
 
 // Check demands what must hold even while messages are in flight: no cache or
 // link names its owner, links are counted rightly and never outstay their
 // deadlines, and biomass has one parent at most, a hypha of its type.
 func (o *Overlay) Check() {
-	slots, part := o.w.Slots(), o.w.Cycle()%checkPeriod
-	for slot := slots * part / checkPeriod; slot < slots*(part+1)/checkPeriod; slot++ {
-		self := o.w.PeerAt(slot)
-		if self == world.None {
-			continue
-		}
-		p := o.nodes.At(self)
+	for self, p := range o.nodes.DueForCheck {
 		o.checkLinks(p)
 		if err := p.cache.Check(self, o.nodes.Words(self)); err != nil {
 			o.w.Violate("myconet", "%v", err)

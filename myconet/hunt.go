@@ -14,7 +14,8 @@ func (*Settings) Draw(d *hunt.Draw) {
 	ours := d.Rand.Chance(0.5)
 	for _, rule := range []string{"meet_by_type", "spot_pairs", "forage", "quiet_links", "lazy_gossip"} {
 		key := "myconet." + rule
-		if d.OneOf(key, false, ours); ours {
+		d.OneOf(key, false, ours)
+		if ours {
 			d.Offer(d.AnyChange(key))
 		}
 	}

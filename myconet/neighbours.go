@@ -87,7 +87,8 @@ func (p *peer) random(c *context, wanted class) *neighbour {
 	}
 	skip := c.Rand().IntN(total)
 	for l := range p.each(wanted) {
-		if skip--; skip < 0 {
+		skip--
+		if skip < 0 {
 			return l
 		}
 	}

@@ -83,7 +83,8 @@ func (p *peer) onPull(c *context, m *message) {
 
 func (p *peer) giveChildren(c *context, to node.Peer, n int) {
 	for l := range p.each(child) {
-		if n--; n < 0 {
+		n--
+		if n < 0 {
 			return
 		}
 		p.handOver(c, l, to)

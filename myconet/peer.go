@@ -125,7 +125,8 @@ func (p *peer) fromGossip(c *context, wanted class) node.Peer {
 		if wanted.has(classOf(e.Type() == int(p.card.Type), overlay.Role(e.Tag()))) && p.find(e.Peer()) == nil {
 			return e.Peer()
 		}
-		if at++; at == len(entries) {
+		at++
+		if at == len(entries) {
 			at = 0
 		}
 	}

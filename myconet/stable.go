@@ -131,7 +131,12 @@ func (h *hypha) growLinks(wanted class) {
 }
 
 // othersNeeded is C_O, unless the world has no other type.
-func (h *hypha) othersNeeded() int { return h.settings.OtherLinks * oneIf(!h.c.Env.oneType) }
+func (h *hypha) othersNeeded() int {
+	if h.c.Env.oneType {
+		return 0
+	}
+	return h.settings.OtherLinks
+}
 
 // twoHopsAway leaves out extending peers that hang on a neighbour of the type,
 // which keep a single anchor.
@@ -144,7 +149,8 @@ func (h *hypha) twoHopsAway(wanted class) node.Peer {
 		}
 		for _, far := range h.found.hyphaeOf(r) {
 			if wantedHere.has(h.classOf(far)) && far.Peer != h.card.Peer && h.find(far.Peer) == nil {
-				if seen++; h.c.Rand().IntN(seen) == 0 {
+				seen++
+				if h.c.Rand().IntN(seen) == 0 {
 					found = far.Peer
 				}
 			}

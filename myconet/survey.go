@@ -1,6 +1,8 @@
 package myconet
 
 import (
+	"math"
+
 	"peerscope/world/node"
 	"peerscope/world/overlay"
 )
@@ -84,7 +86,7 @@ func (p *peer) onSurvey(c *context, asker node.Peer) {
 		}
 	}
 	words[0], *scratch = largest.Word(), words
-	c.SendWith(asker, message{card: p.card, n: uint16(min(p.children(), 1<<16-1)), kind: surveyReply}, words)
+	c.SendWith(asker, message{card: p.card, n: uint16(min(p.children(), math.MaxUint16)), kind: surveyReply}, words)
 }
 
 func (p *peer) onSurveyReply(c *context, m *message) {
@@ -97,7 +99,8 @@ func (p *peer) onSurveyReply(c *context, m *message) {
 		f.far = append(f.far, overlay.LinkOf(word))
 	}
 	f.reports = append(f.reports, report{m.card, overlay.LinkOf(words[0]), int(m.n), first, len(f.far)})
-	if f.awaited--; f.awaited == 0 {
+	f.awaited--
+	if f.awaited == 0 {
 		p.finishSurvey(c)
 	}
 }

@@ -23,18 +23,10 @@ func (s *Settings) Claim(c *world.Config) hunt.Claim {
 // Recovered implements world.Recoverer: the caches form one graph, and name only the living.
 func (g *protocol) Recovered() error { return g.w.WholeOverlay("newscast", false) }
 
-// checkPeriod spreads the checks, so that each peer is examined every few cycles.
-const checkPeriod = 16
-
 // Check implements world.Checker.
 func (g *protocol) Check() {
-	slots, part := g.w.Slots(), g.w.Cycle()%checkPeriod
-	for slot := slots * part / checkPeriod; slot < slots*(part+1)/checkPeriod; slot++ {
-		p := g.w.PeerAt(slot)
-		if p == node.None {
-			continue
-		}
-		if err := g.nodes.At(p).Check(p, g.nodes.Words(p)); err != nil {
+	for p, n := range g.nodes.DueForCheck {
+		if err := n.Check(p, g.nodes.Words(p)); err != nil {
 			g.w.Violate("newscast", "%v", err)
 		}
 	}

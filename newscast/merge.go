@@ -22,9 +22,9 @@ type merger struct {
 const seenSize = 2048
 
 // merge returns a spare word, then the freshest entries of two caches about
-// peers other than p and q. It is the simulation's hottest loop. Which list is
-// fresher and whether a peer is new are coin tosses to the processor, so neither
-// is a branch, and byte indexes into whole arrays need no bounds checks.
+// peers other than p and q. It is the simulation's hottest loop, so it avoids
+// branches, which the processor would mispredict half the time. Its indexes
+// are bytes into arrays of 256, so they need no bounds checks.
 func (m *merger) merge(a, b []Entry, wanted int, p, q node.Peer, now node.Time) []Entry {
 	m.pass += 1 << 32
 	if m.pass == 0 {

@@ -107,7 +107,7 @@ var registry []Spec
 // except that a layer comes before the protocols that name it.
 func Register(specs ...Spec) {
 	for _, spec := range specs {
-		scenario.Register(scenario.Protocol{Name: spec.Name, Actions: spec.Actions, Default: spec.Default, Defaults: spec.defaults, Timed: spec.timed,
+		scenario.Register(scenario.Protocol{Name: spec.Name, Actions: spec.Actions, Default: spec.Default, Defaults: spec.defaults, Timed: spec.timed, NoNodes: spec.delays,
 			OverlayKeys: spec.overlayKeys, IdleOnOverlay: spec.idleOnOverlay})
 		registry = append(registry, spec)
 	}

@@ -107,7 +107,8 @@ func (w *World) StepContext(ctx context.Context) error {
 	w.stepChurn()
 	w.requests.Arrive(w.cycle)
 	for _, r := range w.protocols {
-		if w.active = r.name; !w.Interrupted() {
+		w.active = r.name
+		if !w.Interrupted() {
 			r.protocol.Step()
 		}
 	}

@@ -50,7 +50,7 @@ func Add[N, M, E any, P interface {
 	l := &Layer[N, M, E]{nodes: &nodes[N, M, E]{
 		seed:       NewRand(net.seed, fmt.Sprint(net.protocol, " nodes ", earlier)).Uint64(),
 		slots:      make([]slot[N], 0, len(net.turns)),
-		listOffset: firstList(reflect.TypeFor[slot[N]]()),
+		listOffset: firstList(reflect.TypeFor[slot[N]](), 0),
 	}}
 	l.parts, l.c.rows = append(l.parts, l), &rows{}
 	hugepage.Advise(l.slots)
@@ -72,7 +72,7 @@ func Add[N, M, E any, P interface {
 func (l *Layer[N, M, E]) Classify(class func(m *M) int) { l.c.classify = class }
 
 // Reserve gives each node a row of words, for state whose size is a setting.
-// Unlike a slice in the node, the row is copied quickly and read ahead.
+// Unlike a slice in the node, the row is copied quickly, and prefetched.
 func (l *Layer[N, M, E]) Reserve(words int) {
 	*l.c.rows = rows{make([]uint64, words*len(l.slots)), words}
 	hugepage.Advise(l.c.rows.words)
@@ -108,6 +108,19 @@ func (l *Layer[N, M, E]) Words(p Peer) []uint64 { return l.c.row(p.Slot()) }
 // All visits the live peers' nodes, in the order of their slots.
 func (l *Layer[N, M, E]) All(yield func(p Peer, n *N) bool) {
 	for i := range l.slots {
+		if s := &l.slots[i]; s.name != vacant && !yield(s.name, &s.node) {
+			return
+		}
+	}
+}
+
+// checkPeriod is how many cycles DueForCheck takes to visit everyone.
+const checkPeriod = 16
+
+// DueForCheck is All for a checker of what each node holds, which is too costly for every cycle. It visits this cycle's share.
+func (l *Layer[N, M, E]) DueForCheck(yield func(p Peer, n *N) bool) {
+	part := (l.c.net.now - 1).Cycle() % checkPeriod
+	for i := len(l.slots) * part / checkPeriod; i < len(l.slots)*(part+1)/checkPeriod; i++ {
 		if s := &l.slots[i]; s.name != vacant && !yield(s.name, &s.node) {
 			return
 		}

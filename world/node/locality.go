@@ -23,7 +23,7 @@ func checkLocality[N, M, E any]() {
 	seesOthers := func(t reflect.Type) bool {
 		return holdsMany(t) && find(t.Elem(), func(t reflect.Type) bool { return t == node }, map[reflect.Type]bool{}) != "" ||
 			t.Kind() == reflect.Pointer && t.Elem() == node || t == reflect.TypeFor[Network]() ||
-			t.Implements(reflect.TypeFor[World]()) || t.Implements(reflect.TypeFor[Queues]())
+			t.Implements(reflect.TypeFor[interface{ Live() []Peer }]()) || t.Implements(reflect.TypeFor[Queues]())
 	}
 	for _, root := range []reflect.Type{node, env} {
 		if path := find(root, seesOthers, map[reflect.Type]bool{}); path != "" {

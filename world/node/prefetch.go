@@ -21,16 +21,16 @@ func (l *Layer[N, M, E]) isLarge() bool {
 	return len(l.slots)*int(unsafe.Sizeof(slot[N]{}))+8*len(l.c.rows.words) > prefetchFrom
 }
 
-// firstList returns the offset of a struct's first slice, or 0 if that is not among its busy fields.
-func firstList(t reflect.Type) uintptr {
-	for f := range t.Fields() {
-		switch {
-		case f.Offset >= prefetchBytes:
-		case f.Type.Kind() == reflect.Slice:
-			return f.Offset
-		case f.Type.Kind() == reflect.Struct && f.Type.NumField() > 0:
-			if inner := firstList(f.Type); inner > 0 || f.Type.Field(0).Type.Kind() == reflect.Slice {
-				return f.Offset + inner
+// firstList returns the offset in a slot of the first slice of a value at an offset, or 0 if none is prefetched with the node.
+func firstList(t reflect.Type, at uintptr) uintptr {
+	switch {
+	case at >= prefetchBytes:
+	case t.Kind() == reflect.Slice:
+		return at
+	case t.Kind() == reflect.Struct:
+		for f := range t.Fields() {
+			if found := firstList(f.Type, at+f.Offset); found > 0 {
+				return found
 			}
 		}
 	}

@@ -122,7 +122,8 @@ func (l *Layer[N, M, E]) withholds(e *event[M]) bool {
 	default:
 		due += t.clock.shortfall(e.sent, c.now)
 	}
-	switch due = max(due, t.wakes); {
+	due = max(due, t.wakes)
+	switch {
 	case t.sprung && e.from != e.to:
 		l.drop(e, Dead)
 	case t.sprung: // a checker may look for this timer before the peer is removed

@@ -129,6 +129,10 @@ func (s *Scenario) ignoresTiming(keys []string) bool {
 		!slices.ContainsFunc(registry, func(p Protocol) bool { return s.Runs(p.Name) && (p.Timed == nil || p.Timed(s)) })
 }
 
+func (s *Scenario) hasNodes() bool {
+	return slices.ContainsFunc(registry, func(p Protocol) bool { return s.Runs(p.Name) && !p.NoNodes && (p.Timed == nil || p.Timed(s)) })
+}
+
 func (c *Config) idleInNetwork(idle Idle, untimed bool) {
 	n := &c.Network
 	idle.If(len(c.Protocols) == 0, "no protocol runs", NetworkKeys...)

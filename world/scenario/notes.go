@@ -135,7 +135,7 @@ func (s *Scenario) eventNotes(usage keyUsage) []string {
 			because = e.Key + " does not run"
 		case e.Do == "heal" && !cut:
 			because = "no peers are cut off"
-		case slices.Contains(nodeFaults, e.Do) && s.ignoresTiming(timingKeys):
+		case slices.Contains(nodeFaults, e.Do) && !s.hasNodes():
 			because = "no protocol of this run has nodes"
 		case e.Fraction == 1 && slices.Contains([]string{"partition", "mute", "deafen"}, e.Do):
 			because = "it leaves no peer on the other side"

@@ -14,6 +14,8 @@ type Protocol struct {
 	Default bool
 	// Timed reports whether its messages take time in a scenario. Nil means that they do.
 	Timed func(s *Scenario) bool
+	// NoNodes is true if it pays the delays itself, so that the troubles of single peers do not reach it.
+	NoNodes bool
 	// IdleOnOverlay marks the OverlayKeys if another protocol keeps the links. Like Timed, it may build a small world.
 	IdleOnOverlay func(s *Scenario, idle Idle)
 	OverlayKeys   []string

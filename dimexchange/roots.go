@@ -20,7 +20,8 @@ const rootRounds = 100
 
 // ageRoot runs once for each visit, whose pace follows the network's.
 func (s *swapper) ageRoot(c *swapContext) {
-	if s.root.age++; s.root.peer == node.None || s.root.peer != c.Self() && s.root.age > rootRounds {
+	s.root.age++
+	if s.root.peer == node.None || s.root.peer != c.Self() && s.root.age > rootRounds {
 		s.root = root{peer: c.Self()}
 	}
 	if s.root.peer == c.Self() && s.root.age > rootRounds+retryPeriod {

@@ -1,8 +1,9 @@
 package dimexchange
 
 import (
-	"peerscope/world"
 	"sort"
+
+	"peerscope/world"
 )
 
 // share is one party to a pooling of queues.

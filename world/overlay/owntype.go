@@ -10,7 +10,7 @@ func (n Neighbours) OfOwnType(h *node.Host, scratch *[]Link) ([]Link, Role) {
 	kept := 0
 	for _, l := range all {
 		all[kept] = l
-		kept += 1 - min(int(l.Type)^h.Type(), 1) // a branch here would be a coin toss to the processor
+		kept += 1 - min(int(l.Type)^h.Type(), 1) // without a branch, which would often be mispredicted
 	}
 	return all[:kept], role
 }
