@@ -6,6 +6,14 @@ import (
 	"peerscope/world"
 )
 
+// An Alarm pauses a run.
+type Alarm struct {
+	OnViolation bool
+	// Metric, if set, pauses the run when its value crosses Level in either direction.
+	Metric string
+	Level  float64
+}
+
 // alarmState is an alarm with what it saw before the cycle under way.
 type alarmState struct {
 	Alarm

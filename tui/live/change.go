@@ -44,7 +44,8 @@ func (r *runner) applyEvents(change string, events []world.Event) error {
 
 // checkVersion assesses a version, and checks that there is room for it.
 func (r *runner) checkVersion(v *version) (err error) {
-	if v.assessment, err = r.session.options.assess(*v); err != nil {
+	v.assessment, err = r.session.options.assess(*v)
+	if err != nil {
 		return err
 	}
 	return r.session.account.fits(v.declaredBytes)

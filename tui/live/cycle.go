@@ -5,18 +5,20 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"peerscope/tui/wake"
 )
 
 // Why a cycle may be given up.
 var (
-	errCycleNotNeeded = errors.New("a later order has no use for the cycle")
+	errCycleNotNeeded = errors.New("a later command has no use for the cycle")
 	errPaused         = errors.New("the user would rather not wait for the cycle")
 	errOutOfMemory    = errors.New("the server ran short of memory, and this was its largest world")
 )
 
 // A cycleContext is the context of one cycle, or of building. A world asks it
-// every few milliseconds whether to go on, which is the session's chance to rest and to
-// look at its orders, however long the cycle is.
+// every few milliseconds whether to go on, which is the session's chance to let others
+// have the core and to look at its commands, however long the cycle is.
 type cycleContext struct {
 	context.Context
 	cancel context.CancelCauseFunc
@@ -37,7 +39,7 @@ func (c *cycleContext) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.Context.Err() == nil && time.Since(c.checked) >= checkGap {
-		c.runner.rest()
+		c.runner.yield()
 		if cause := c.reasonToStop(); cause != nil {
 			c.cancel(cause)
 		}
@@ -54,14 +56,14 @@ func (c *cycleContext) reasonToStop() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	paused := c.paced && !s.frame.Running
-	for _, o := range s.commands {
-		if o.kind == waitsForJump {
+	for _, queued := range s.commands {
+		if queued.kind == waitsForJump {
 			break
 		}
-		if o.kind == interruptsCycle {
+		if queued.kind == interruptsCycle {
 			return errCycleNotNeeded
 		}
-		paused = o.kind == endsJump // a step or a jump asked for later wants the cycle after all
+		paused = queued.kind == endsJump // a step or a jump asked for later wants the cycle after all
 	}
 	if paused && elapsed > max(time.Second, c.replay) {
 		return errPaused
@@ -80,7 +82,8 @@ func (r *runner) newCycleContext(paced bool, replay time.Duration) *cycleContext
 	return c
 }
 
-// restore is the timeline's. If the building of worlds is given up, it returns none, and no error.
+// restore returns the latest moment at or before a cycle that needs no stepping.
+// If the building of worlds is given up, it returns none, and no error.
 func (r *runner) restore(cycle int) (moment, error) {
 	c := r.newCycleContext(false, forever) // a pause needs the worlds too
 	defer c.cancel(nil)
@@ -93,6 +96,8 @@ func (r *runner) restore(cycle int) (moment, error) {
 
 // runCycle runs the next cycle of a moment. If that is given up, the moment loses its worlds.
 func (r *runner) runCycle(m *moment, paced bool) error {
+	r.yield()
+	r.timeline.lookBack = 2 * r.searchCycles()
 	c := r.newCycleContext(paced, m.sinceCheckpoint)
 	defer c.cancel(nil)
 	if err := r.timeline.step(c, m, max(r.target.cycle, m.cycle())); err != nil {
@@ -121,37 +126,30 @@ func (r *runner) step(paced bool) bool {
 	return err == nil
 }
 
-// rest lets the throttle charge for the work since the last rest, and waits while the heap is full.
-func (r *runner) rest() (rested time.Duration) {
-	if throttle := r.session.options.Throttle; throttle != nil {
-		rested = max(throttle(time.Since(r.workBegan)), 0)
-	}
-	r.sleep(rested, nil)
+// yield gives other sessions their turn on the core, and waits while the heap is full.
+func (r *runner) yield() {
 	const mostWaits, wait = 100, 5 * time.Millisecond
-	for i := 0; i < mostWaits && !r.mustDrop && r.session.account.mustWait(); i++ {
+	s := r.session
+	for i := 0; i < mostWaits && !r.mustDrop && s.account.mustWait(); i++ {
 		r.sleep(wait, nil)
 	}
-	return rested
+	s.worker.Take(s.ctx)
+	if s.account.stopSignal().Clear() {
+		r.mustDrop = true
+	}
 }
 
-// sleep ends early if the session is closing, or must give up its memory.
-func (r *runner) sleep(d time.Duration, wake chan struct{}) {
-	stop := r.session.account.stopped()
-	if d > 0 && !r.mustDrop {
-		timer := time.NewTimer(d)
-		defer timer.Stop()
-		select {
-		case <-timer.C:
-		case <-wake:
-		case <-stop:
-			r.mustDrop = true
-		case <-r.session.ctx.Done():
-		}
+// sleep ends early on a signal, if the session is closing, or if it must give up its memory.
+func (r *runner) sleep(d time.Duration, woken wake.Signal) {
+	if d <= 0 || r.mustDrop {
+		return
 	}
+	r.session.worker.Release()
 	select {
-	case <-stop:
+	case <-time.After(d):
+	case <-woken:
+	case <-r.session.account.stopSignal():
 		r.mustDrop = true
-	default:
+	case <-r.session.ctx.Done():
 	}
-	r.workBegan = time.Now()
 }

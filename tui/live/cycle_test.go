@@ -3,10 +3,10 @@ package live
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"testing"
 	"time"
 
+	"peerscope/tui/fair"
 	"peerscope/world"
 )
 
@@ -48,6 +48,16 @@ func TestALongCycleIsGivenUpForWhatDoesNotNeedIt(t *testing.T) {
 	}
 }
 
+func TestNewWorldsAreShownBeforeALongFirstCycle(t *testing.T) {
+	v := start(t, Options{}, newScenario(t))
+	endless := newScenario(t)
+	must(t, endless.Set("faulty.endless_at", 1), v.Load("", endless), v.Step(1))
+	<-endlessCycles
+	if !v.Frame().Ready {
+		t.Error("the status still says that the world is being built")
+	}
+}
+
 func TestALongBuildIsGivenUpForUndoAndWithItsSession(t *testing.T) {
 	v := start(t, Options{}, newScenario(t))
 	before := settled(t, v, v.Step(5))
@@ -63,11 +73,12 @@ func TestALongBuildIsGivenUpForUndoAndWithItsSession(t *testing.T) {
 	<-v.Session().Done()
 }
 
-func TestALongCycleRestsAndEndsWithItsSession(t *testing.T) {
-	var rests atomic.Int64
-	v, _ := stuck(t, Options{Throttle: func(time.Duration) time.Duration { rests.Add(1); return 0 }}, false)
-	for before := rests.Load(); rests.Load() < before+3; {
-		time.Sleep(time.Millisecond)
+func TestALongCycleSharesItsCoreAndEndsWithItsSession(t *testing.T) {
+	options := Options{Cores: fair.New(1)}
+	v, _ := stuck(t, options, false)
+	other := start(t, options, newScenario(t))
+	if f := settled(t, other, other.Step(100)); f.Cycle != 100 {
+		t.Errorf("the other session got to cycle %d", f.Cycle)
 	}
 	v.Session().Close()
 	<-v.Session().Done()

@@ -28,9 +28,7 @@ func (m *Memory) Guard(ctx context.Context) {
 // stopAndWait gives the session a while to let go, so that the next largest is not stopped for the same excess.
 func (a *Account) stopAndWait() {
 	const patience = 500 * time.Millisecond
-	if a != nil {
-		signal(a.stop)
-	}
+	a.stopSignal().Send()
 	for began, done := time.Now(), false; !done && time.Since(began) < patience; {
 		time.Sleep(time.Millisecond)
 		_ = a.edit(func(*Memory) error { done = a.bytes == 0; return nil })

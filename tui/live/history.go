@@ -6,7 +6,7 @@ import (
 	"peerscope/world"
 )
 
-// An userEvent is what a user did after some cycle. Acts are chained, so that the
+// A userEvent is what a user did after some cycle. Events are chained, so that the
 // versions of a run share the ones that they have in common.
 type userEvent struct {
 	cycle    int
@@ -14,24 +14,24 @@ type userEvent struct {
 	previous *userEvent
 }
 
-// chain returns a and the acts before it, oldest first.
+// chain returns a and the events before it, oldest first.
 func (a *userEvent) chain() []*userEvent {
-	var acts []*userEvent
+	var events []*userEvent
 	for ; a != nil; a = a.previous {
-		acts = append(acts, a)
+		events = append(events, a)
 	}
-	slices.Reverse(acts)
-	return acts
+	slices.Reverse(events)
+	return events
 }
 
-func lastOf(acts []*userEvent) *userEvent {
-	if len(acts) == 0 {
+func lastOf(events []*userEvent) *userEvent {
+	if len(events) == 0 {
 		return nil
 	}
-	return acts[len(acts)-1]
+	return events[len(events)-1]
 }
 
-// A position is a cycle, and how many acts are done there at the least. With a cursor, it lies within that cycle.
+// A position is a cycle, and how many events are done there at the least. With a cursor, it lies within that cycle.
 type position struct {
 	cycle, events int
 	cursor        cursor
@@ -39,7 +39,7 @@ type position struct {
 
 // A version is a run as one change left it. It holds no world, and is replayed when wanted.
 type version struct {
-	description string // in words
+	description string
 	variants    []*world.Scenario
 	last        *userEvent
 	assessment
@@ -55,14 +55,14 @@ type version struct {
 	furthest int
 }
 
-// scenarios returns what repeats the version up to a cycle: its variants, with the acts as events.
+// scenarios returns what repeats the version up to a cycle: its variants, with the users' events among their own.
 func (v version) scenarios(cycle int) []*world.Scenario {
 	var all []*world.Scenario
-	acts := v.last.chain()
+	events := v.last.chain()
 	for _, s := range v.variants {
 		s = s.Clone()
 		s.Cycles = max(cycle, 1)
-		for _, a := range acts {
+		for _, a := range events {
 			e := a.event
 			e.At = a.cycle + 1
 			s.Events = append(s.Events, e)
@@ -99,7 +99,7 @@ func (h *history) remove(i int) {
 	}
 }
 
-// leastUseful picks the oldest version with no act that the next one lacks or, failing that, the oldest.
+// leastUseful picks the oldest version with no event that the next one lacks or, failing that, the oldest.
 func (h *history) leastUseful() int {
 	for i, v := range h.versions[:h.present] {
 		if next := h.versions[i+1].last; v.last == nil || next != nil && next.previous == v.last {

@@ -12,7 +12,7 @@ import (
 
 // A plainVersion is what a version should be, kept with nothing shared.
 type plainVersion struct {
-	acts        []userEvent
+	events      []userEvent
 	cycle, done int
 }
 
@@ -34,17 +34,17 @@ func TestAnyJourneyEqualsAPlainReplayAndItsSavedFile(t *testing.T) {
 				must(t, v.Redo())
 			case move < 0:
 				e := events[-move-1]
-				next := plainVersion{append(slices.Clone(now.acts[:now.done]), userEvent{cycle: now.cycle, event: e}), now.cycle, now.done + 1}
+				next := plainVersion{append(slices.Clone(now.events[:now.done]), userEvent{cycle: now.cycle, event: e}), now.cycle, now.done + 1}
 				present++
 				versions = slices.Insert(versions, present, next)
 				must(t, v.Send("", e))
 			case move != now.cycle:
 				now.cycle = move
-				now.done = len(slices.DeleteFunc(slices.Clone(now.acts), func(a userEvent) bool { return a.cycle >= move }))
+				now.done = len(slices.DeleteFunc(slices.Clone(now.events), func(a userEvent) bool { return a.cycle >= move }))
 				must(t, v.Jump(move))
 			}
 			want := versions[present]
-			if f := settled(t, v); f.Cycle != want.cycle || f.summary(0) != replay(t, quick, want.acts[:want.done], want.cycle) {
+			if f := settled(t, v); f.Cycle != want.cycle || f.summary(0) != replay(t, quick, want.events[:want.done], want.cycle) {
 				t.Fatalf("journey %v differs from a replay of %v", journey.Example(example), want)
 			}
 		}

@@ -3,6 +3,7 @@ package live
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -133,10 +134,10 @@ func untilPaused(v *Viewer) Frame {
 	return v.Frame()
 }
 
-// replay is what a world should be after some acts, worked out with no checkpoint.
-func replay(t testing.TB, s *world.Scenario, acts []userEvent, cycle int) any {
+// replay is what a world should be after some events, worked out with no checkpoint.
+func replay(t testing.TB, s *world.Scenario, events []userEvent, cycle int) any {
 	w := worldtest.New(t, s)
-	for _, a := range acts {
+	for _, a := range events {
 		worldtest.Step(t, w, a.cycle-w.Cycle())
 		worldtest.Do(t, w, a.event)
 	}
@@ -166,13 +167,28 @@ func TestCheckpointsStayWithinTheirBudgetAndCrowdThePresent(t *testing.T) {
 	}
 }
 
+func TestTheOnlyCheckpointStaysUsefulForGoingBack(t *testing.T) {
+	line := timeline{variants: []*world.Scenario{newScenario(t)}, lookBack: 20, budgetBytes: math.MaxInt}
+	m, err := line.build(t.Context())
+	must(t, err)
+	for m.cycle() < 300 {
+		m.work = time.Hour
+		must(t, line.step(t.Context(), &m, 300))
+		_, bytes := m.clone()
+		line.setBudget(bytes*3/2, 300)
+	}
+	if at := line.nearest(299); len(line.checkpoints) != 1 || at != 280 {
+		t.Errorf("of %d checkpoints, the nearest is at cycle %d", len(line.checkpoints), at)
+	}
+}
+
 func TestARivalMeetsAllThatHappened(t *testing.T) {
 	own, rival := newScenario(t), newScenario(t, "protocols=myconet")
 	x := world.Event{Do: "replace", Fraction: 0.5}
 	v := start(t, Options{}, own)
 	f := settled(t, v, v.Step(15), v.Send("", x), v.Step(5), v.Send("", x), v.Race("", own, rival), v.Step(5), v.Send("", x), v.Step(5))
-	acts := []userEvent{{15, x, nil}, {20, x, nil}, {25, x, nil}}
-	if f.summary(0) != replay(t, own, acts, 30) || f.summary(1) != replay(t, rival, acts, 30) {
+	events := []userEvent{{15, x, nil}, {20, x, nil}, {25, x, nil}}
+	if f.summary(0) != replay(t, own, events, 30) || f.summary(1) != replay(t, rival, events, 30) {
 		t.Error("a variant differs from its own run with the same events")
 	}
 	if err := v.Race("", own, own, own, own, own); err == nil {
@@ -193,7 +209,7 @@ func TestAForkStartsTheSameAndGoesItsOwnWay(t *testing.T) {
 	after := settled(t, fork, fork.Step(-5), fork.Send("", x), fork.Step(10))
 	home := settled(t, v, v.Jump(18), v.Settle(), v.Jump(25))
 	if after.summary(0) != replay(t, newScenario(t), []userEvent{{15, x, nil}}, 25) || home.summary(0) != replay(t, newScenario(t), []userEvent{{20, x, nil}}, 25) {
-		t.Error("one session's acts reached the other")
+		t.Error("one session's events reached the other")
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"peerscope/tui/wake"
 )
 
 // Memory keeps a process that runs many sessions within a limit, in three ways:
@@ -52,23 +54,23 @@ type Account struct {
 	memory *Memory
 	exempt bool
 	// These are nil unless the account is a session's.
-	stop, wake chan struct{}
+	stop, wake wake.Signal
 
 	// These are under the memory's lock.
 	bytes   int
 	working bool
-	// These are the memory's allocated, when the work began and at the last charge.
+	// These are the memory's allocated, when the work began and at the last setUsed.
 	allocated, charged int
 }
 
 // Open returns an empty account, which must be closed.
 func (m *Memory) Open() *Account { return m.open(&Account{memory: m}) }
 
-func (m *Memory) openSession(exempt bool, wake chan struct{}) *Account {
+func (m *Memory) openSession(exempt bool, woken wake.Signal) *Account {
 	if m == nil {
 		return nil
 	}
-	return m.open(&Account{memory: m, exempt: exempt, stop: make(chan struct{}, 1), wake: wake})
+	return m.open(&Account{memory: m, exempt: exempt, stop: wake.New(), wake: woken})
 }
 
 func (m *Memory) open(a *Account) *Account {
@@ -78,7 +80,7 @@ func (m *Memory) open(a *Account) *Account {
 	if a.stop != nil {
 		m.sessions++
 		for other := range m.accounts {
-			signal(other.wake) // its part of the room for checkpoints is smaller now
+			other.wake.Send() // its part of the room for checkpoints is smaller now
 		}
 	}
 	return a
@@ -119,7 +121,7 @@ func (a *Account) setUsed(bytes int) error {
 	})
 }
 
-// mayHaveGrown is true once the process has allocated a whole user's share since the last charge.
+// mayHaveGrown is true once the process has allocated a whole user's share since the last setUsed.
 func (a *Account) mayHaveGrown() bool {
 	m := a.memory
 	m.mu.Lock()
@@ -181,7 +183,7 @@ func (a *Account) setWorking(working bool) {
 	})
 }
 
-func (a *Account) stopped() chan struct{} {
+func (a *Account) stopSignal() wake.Signal {
 	if a == nil {
 		return nil
 	}

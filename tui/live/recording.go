@@ -37,15 +37,15 @@ type recordingKey struct {
 type recording map[int]*recordedCycle
 
 type recordedCycle struct {
-	// It holds as long as the run has this scenario, and this act is the last before the cycle.
+	// It holds as long as the run has this scenario, and this event is the last before the cycle.
 	scenario *world.Scenario
 	last     *userEvent
 
-	records       []*node.Record // in the order in which they were played
+	records       []*node.Record // in order of time
 	seen, omitted int
 	// compared is true if the records say what they changed, and thinned if the routine ones are gone.
 	compared, thinned bool
-	// flying was in flight at its end, after an act.
+	// flying was in flight at its end, once the event flyingAfter was done.
 	flying      []*node.Record
 	flyingAfter *userEvent
 	hasFlying   bool
@@ -62,8 +62,9 @@ type recorder struct {
 	startOf   *world.Scenario
 
 	// storyDue is when the stories that were put off are to be replayed, or zero.
-	storyDue  time.Time
-	wasFast   bool
+	storyDue time.Time
+	wasFast  bool
+	// cycleCost is declared by the variants that begin with costOf.
 	costOf    *world.Scenario
 	cycleCost time.Duration
 }
@@ -72,7 +73,10 @@ type recorder struct {
 func (r *runner) filterOf(request Request) (filter trace.Filter, wants bool) {
 	if tracer, traces := request.Probe.(Tracer); traces && request.Variant < len(r.now.worlds) {
 		// A screen that panics here gets no messages, and the run goes on.
-		_ = parallel.Protect(func() error { filter, wants = tracer.Filter(r.now.worlds[request.Variant]); return nil })
+		_ = parallel.Protect(func() error {
+			filter, wants = tracer.Filter(r.now.worlds[request.Variant])
+			return nil
+		})
 	}
 	return filter, wants
 }
@@ -105,7 +109,7 @@ func (r *runner) updateRecordings() {
 	}
 }
 
-// lastEventBefore returns the last act that a cycle follows.
+// lastEventBefore returns the last event that a cycle follows.
 func (t *timeline) lastEventBefore(cycle int) *userEvent {
 	n, _ := slices.BinarySearchFunc(t.events, cycle, func(a *userEvent, cycle int) int { return a.cycle - cycle })
 	return lastOf(t.events[:n])
@@ -138,7 +142,7 @@ func (r *runner) recordCycle(m *moment, paced bool, keys ...recordingKey) error 
 		w.Network().Listen()
 	}
 	for i, key := range keys {
-		slices.SortFunc(fresh[i].records, func(a, b *node.Record) int { return a.Mark().Compare(b.Mark()) })
+		slices.SortFunc(fresh[i].records, func(a, b *node.Record) int { return compareMarks(a.Mark(), b.Mark()) })
 		r.recordings[key][cycle] = fresh[i]
 	}
 	return nil
@@ -184,13 +188,13 @@ func (r *runner) runAndRecord(paced bool) error {
 	if len(keys) == 0 {
 		return r.runCycle(&r.now, paced)
 	}
-	err := r.recordCycle(&r.now, paced, keys...)
-	for _, key := range keys {
-		if err == nil {
-			r.trimRecording(key)
-		}
+	if err := r.recordCycle(&r.now, paced, keys...); err != nil {
+		return err
 	}
-	return err
+	for _, key := range keys {
+		r.trimRecording(key)
+	}
+	return nil
 }
 
 // trimRecording keeps a recording to the cycles around the present.
@@ -199,13 +203,14 @@ func (r *runner) trimRecording(key recordingKey) {
 	oldest := present
 	for ; oldest > present-mostCycles && kept < mostRecords; oldest-- {
 		c := r.recordings[key][oldest]
-		if c != nil && key.Story && oldest < present-1 {
+		if c == nil {
+			continue
+		}
+		if key.Story && oldest < present-1 {
 			c.thin()
 		}
-		if c != nil {
-			kept += len(c.records)
-		}
-		if c != nil && oldest < present {
+		kept += len(c.records)
+		if oldest < present {
 			c.flying, c.hasFlying = nil, false
 		}
 	}
@@ -216,7 +221,7 @@ func (r *runner) trimRecording(key recordingKey) {
 	}
 }
 
-// thin makes a new list, as logs hold parts of the old one.
+// thin drops the routine records. It makes a new list, as logs hold parts of the old one.
 func (c *recordedCycle) thin() {
 	if !c.thinned {
 		c.records = slices.Clone(slices.DeleteFunc(slices.Clone(c.records), func(r *node.Record) bool { return !trace.Eventful(r) }))

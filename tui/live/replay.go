@@ -12,7 +12,7 @@ import (
 	"peerscope/world/node"
 )
 
-// These bound replays by the declared cost of a cycle, so that what a screen shows does not depend on the machine's mood.
+// These bound replays by the declared cost of a cycle, so that what a screen shows does not depend on how busy the machine is.
 const (
 	costliestCycle = 60 * time.Millisecond
 	longestReplay  = 2 * time.Second
@@ -37,8 +37,8 @@ func (r *runner) declaredCycleTime() time.Duration {
 
 // canReplay reports whether the worlds are small enough to play a cycle again, beside the present.
 func (r *runner) canReplay(cycle int) bool {
-	way := time.Duration(cycle - r.timeline.nearest(cycle-1))
-	return r.declaredCycleTime() <= costliestCycle && way*r.declaredCycleTime() <= longestReplay &&
+	cycles := time.Duration(cycle - r.timeline.nearest(cycle-1))
+	return r.declaredCycleTime() <= costliestCycle && cycles*r.declaredCycleTime() <= longestReplay &&
 		max(r.declared, r.now.bytes) <= largestCopy && r.timeline.uncopyable == nil
 }
 
@@ -144,8 +144,9 @@ func (r *runner) logFor(request Request, hurried bool) *trace.Log {
 
 // splitAt takes from a log's past what lies after a mark. Of that, what has been sent is in flight.
 func splitAt(log *trace.Log, mark node.Mark) {
-	played, exact := slices.BinarySearchFunc(log.Past, mark, func(r *node.Record, m node.Mark) int { return r.Mark().Compare(m) })
-	if log.Stepped = exact; exact {
+	played, exact := slices.BinarySearchFunc(log.Past, mark, func(r *node.Record, m node.Mark) int { return compareMarks(r.Mark(), m) })
+	log.Stepped = exact
+	if exact {
 		played++
 	}
 	for _, record := range log.Past[played:] {

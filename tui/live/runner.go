@@ -28,43 +28,54 @@ type runner struct {
 	gapEnd     int
 	gapChecked bool
 
-	nextCycle   time.Time // of the next cycle
-	cycleTime   time.Duration
+	nextCycle   time.Time     // when it is due
+	cycleTime   time.Duration // of the last one
 	alarm       alarmState
-	workBegan   time.Time // since the last rest
 	cursorMoved time.Time // when a slow run last moved its cursor
 	publisher
 	recorder
 	memoryUse
 }
 
-const forever = time.Duration(math.MaxInt64)
+const (
+	forever    = time.Duration(math.MaxInt64)
+	largeWorld = 256 << 20 // bytes
+)
 
 func (r *runner) run() {
 	s := r.session
 	defer close(s.done)
 	defer s.account.Close()
-	for r.workBegan = time.Now(); s.ctx.Err() == nil; {
-		var wait time.Duration
+	defer s.worker.Release()
+	for s.ctx.Err() == nil {
+		r.yield()
 		s.account.setWorking(true)
-		if err := parallel.Protect(func() error { r.accountForMemory(); wait = r.work(); return nil }); err != nil {
+		var wait time.Duration
+		err := parallel.Protect(func() error {
+			r.accountForMemory()
+			wait = r.work()
+			return nil
+		})
+		if err != nil {
 			r.recoverFromPanic(err)
 		}
 		s.account.setWorking(false)
-		wait -= r.rest()
 		r.sleep(wait, s.wake)
 	}
 }
 
 // work does one piece of work, and returns how long there is no more to do.
 func (r *runner) work() time.Duration {
-	o, status := r.nextCommand()
+	if r.owesFirstFrame() {
+		r.publish()
+	}
+	next, status := r.nextCommand()
 	if fast := status.fast(); fast != r.wasFast {
 		r.wasFast, r.stale = fast, true
 	}
 	switch {
-	case o.do != nil:
-		o.do(r)
+	case next.do != nil:
+		next.do(r)
 		r.stale, r.urgent = true, true
 		return 0
 	case r.err != nil:
@@ -90,11 +101,26 @@ func (r *runner) work() time.Duration {
 	return r.replayGap()
 }
 
+// owesFirstFrame is true if new worlds stand at their target, and nobody has seen them.
+// They are shown before any command, since that may start a long cycle.
+func (r *runner) owesFirstFrame() bool {
+	s := r.session
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.frame.Ready && r.now.worlds != nil && !r.seeking() && !s.restartQueuedLocked()
+}
+
+// restartQueuedLocked is true if the worlds are about to be replaced.
+func (s *Session) restartQueuedLocked() bool {
+	return slices.ContainsFunc(s.commands, func(c command) bool { return c.kind == interruptsCycle })
+}
+
+// seeking is true until the worlds stand at the target.
 func (r *runner) seeking() bool {
 	return r.err == nil && (r.now.worlds == nil || r.now.cycle() != r.target.cycle || r.now.events < r.target.events)
 }
 
-// nextCommand takes the oldest order, unless that must wait for a jump to end.
+// nextCommand takes the oldest command, unless that must wait for a jump to end.
 func (r *runner) nextCommand() (command, Status) {
 	s := r.session
 	s.mu.Lock()
@@ -152,81 +178,6 @@ func (r *runner) endCycle(status Status) {
 	if r.now.cycle() == status.Until {
 		_ = r.session.change(func(s *Status) error { s.Running, s.Until = false, 0; return nil })
 	}
-}
-
-func (r *runner) setTarget(p position) {
-	r.target, r.err, r.jumpedFrom = p, nil, math.MaxInt
-	r.nextFrame = time.Now().Add(jumpFrameGap)
-}
-
-func (r *runner) goTo(cycle int) {
-	from := r.target.cycle
-	if r.seeking() {
-		from = min(from, r.jumpedFrom)
-	}
-	cycle = max(cycle, 0)
-	if cycle != r.target.cycle {
-		r.target = position{cycle: cycle}
-	}
-	r.target.cursor, r.steppedBy = cursor{}, nil
-	r.setTarget(r.target)
-	r.jumpedFrom = from
-}
-
-func (r *runner) halt() {
-	if r.now.worlds != nil && r.seeking() {
-		r.target = position{cycle: r.now.cycle(), events: r.now.events}
-	}
-}
-
-// build makes the worlds that are nearest before the target.
-func (r *runner) build() error {
-	r.now, r.settings = moment{}, nil // frees a large world before its replacement is made
-	if err := r.session.account.Reserve(r.declared); err != nil {
-		return err
-	}
-	err := parallel.Protect(func() (err error) { r.now, err = r.restore(r.target.cycle); return err })
-	r.begun = r.begun || r.now.worlds != nil
-	r.unmeasured, r.measureTime = 1, 0
-	r.timeline.trim(r.target.cycle) // a fork starts from a checkpoint that may be too large to keep
-	return err
-}
-
-// approachTarget gets one step nearer to the target, and shows the way there if it is long.
-func (r *runner) approachTarget() {
-	first := !r.begun
-	switch {
-	case r.now.worlds == nil, r.now.cycle() > r.target.cycle, r.now.cycle() < r.timeline.nearest(r.target.cycle):
-		r.err = r.build()
-	case r.now.cycle() < r.target.cycle:
-		r.step(false)
-	default:
-		r.timeline.repeatEvents(&r.now, r.target.events)
-	}
-	r.stopAtViolation()
-	r.stale, r.urgent, r.gapChecked = true, true, false
-	if r.seeking() && r.now.worlds != nil && (first || time.Now().After(r.nextFrame)) {
-		r.publish()
-		r.nextFrame = time.Now().Add(jumpFrameGap)
-	}
-}
-
-// replayGap replays one cycle of the gap that stepping back will reach next.
-func (r *runner) replayGap() time.Duration {
-	if !r.gapChecked {
-		r.gapChecked = true
-		end, sparse := r.timeline.gapBehind(r.target.cycle)
-		if sparse && r.target.cycle < r.furthest && r.gap.worlds == nil {
-			r.gap, _ = r.restore(end - 1) // without worlds it does nothing
-			r.gapEnd = end
-		}
-	}
-	if r.gap.worlds == nil || r.gap.cycle() >= r.gapEnd || r.gapEnd > r.target.cycle {
-		r.gap = moment{}
-		return forever
-	}
-	_ = r.runCycle(&r.gap, false) // without worlds it ends
-	return 0
 }
 
 // recoverFromPanic goes back to before the cycle that panicked, where the run can be

@@ -14,8 +14,9 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
+	"peerscope/tui/fair"
+	"peerscope/tui/wake"
 	"peerscope/world"
 	"peerscope/world/scenario"
 )
@@ -45,9 +46,8 @@ type Options struct {
 	MaxPeers int
 	// MaxSpeed bounds the cycles a second while running.
 	MaxSpeed int
-	// Throttle, if set, is told of each piece of work, jumps included, and says
-	// how long the session must rest after it. It is called on the session's goroutine.
-	Throttle func(worked time.Duration) (rest time.Duration)
+	// Cores, if set, are shared with other sessions.
+	Cores *fair.Cores
 	// RewindBytes bounds the checkpoints. With fewer, going back takes longer.
 	RewindBytes int
 	// UndoSteps bounds the history of changes.
@@ -61,105 +61,22 @@ type Options struct {
 	Admit func(*world.Scenario) error
 }
 
-// An Alarm pauses a run.
-type Alarm struct {
-	OnViolation bool
-	// Metric, if set, pauses the run when its value crosses Level in either direction.
-	Metric string
-	Level  float64
-}
-
-// Status is the state of a session. Nothing that it points to ever changes.
-type Status struct {
-	// Ready is false until the first worlds are built, and while new ones are.
-	Ready bool
-	// Begun is false while the first worlds are built, and stays so if they cannot be.
-	Begun   bool
-	Running bool
-	// Cycle is the last cycle finished. Target differs from it during a jump,
-	// and Furthest after going back.
-	Cycle, Target, Furthest int
-	// Within is true if the moment on show is not the end of Cycle, but Elapsed into it.
-	Within  bool
-	Elapsed time.Duration
-	// Until is a cycle at whose end the run pauses, once.
-	Until int
-	// Behind is true from when a change is asked for until the frame shows it.
-	Behind bool
-	// Undoable is true if there is a change to undo.
-	Undoable bool
-	// Presentation is what was last given to Present.
-	Presentation any
-	// Speed is the cycles a second asked for, and Rate those achieved. Below 1, a cycle is seen to pass.
-	Speed, Rate float64
-	// Variants are the scenarios as they started. There are several in a race.
-	Variants []*world.Scenario
-	// Settings are the first variant's, with all changes so far.
-	Settings *world.Scenario
-	// Notes say what has no effect on this run, and how its tables were read.
-	Notes []string
-	// Metrics are the first variant's too.
-	Metrics []world.Metric
-	// Vitals has an entry for each variant.
-	Vitals []Vitals
-	// Violations counts those of all variants.
-	Violations int
-	Alarm      Alarm
-	// Viewers counts those who may only watch.
-	Viewers int
-	// Notice is the latest one, and Notices counts them.
-	Notice  Notice
-	Notices int
-	// Err says why the session has no world, if it has none.
-	Err error
-}
-
-// A Notice tells the viewers of something that has happened.
-type Notice struct {
-	Kind NoticeKind
-	Text string
-}
-
-// NoticeKind says what a notice is about.
-type NoticeKind int
-
-const (
-	// Alert is for what went wrong or set off the alarm.
-	Alert NoticeKind = iota
-	// Changed is for a user's change, in the words that came with it.
-	Changed
-	// Noted is for a new entry of Status.Notes.
-	Noted
-	// Undone is for an undo or a redo.
-	Undone
-	// Stepped is for a step to a message, which it words.
-	Stepped
-)
-
-// A Vitals is what a header says of a world.
-type Vitals struct {
-	Peers             int
-	Load, Churn, Loss float64
-	// Traffic is the share of Load that arrives now, which a daily curve may lower.
-	Traffic     float64
-	Partitioned bool
-}
-
 // A Session is one run, or one race, and all who watch it.
 type Session struct {
 	options Options
-	wake    chan struct{}
+	wake    wake.Signal
+	worker  *fair.Worker
 	ctx     context.Context
 	close   context.CancelFunc
 	account *Account
 	done    chan struct{}
-	// pendingChanges counts the orders that will add to the history, until they are done.
+	// pendingChanges counts the commands that will add to the history, until they are done.
 	pendingChanges atomic.Int64
 
 	mu         sync.Mutex
 	frame      Frame
 	timeline   timeline // as of the frame, for forks
-	eventsDone int      // of past, done by the frame's cycle
+	eventsDone int      // of the timeline, done by the frame's cycle
 	cursor     cursor   // of the frame
 	history    history
 	saved      map[fingerprint]bool
@@ -167,20 +84,23 @@ type Session struct {
 	viewers    []*Viewer
 }
 
-// An command is work for the session's goroutine.
+// A command is work for the session's goroutine.
 type command struct {
 	do   func(*runner)
 	kind commandKind
 }
 
+// A commandKind says what a command must wait for.
 type commandKind int
 
 const (
-	// waitsForJump waits for a jump to end. The others do not.
+	// waitsForJump needs the worlds at their target.
 	waitsForJump commandKind = iota
+	// interruptsJump waits only for the cycle under way.
 	interruptsJump
+	// endsJump does too, unless that cycle is very long.
 	endsJump
-	// interruptsCycle does not even wait for the cycle under way.
+	// interruptsCycle has no use for the cycle under way, which is given up.
 	interruptsCycle
 )
 
@@ -199,11 +119,12 @@ func Start(s *world.Scenario, options Options) (*Session, error) {
 func launch(v version, checkpoints []checkpoint, options Options) (*Session, error) {
 	options = options.withDefaults()
 	var err error
-	if v.assessment, err = options.assess(v); err != nil {
+	v.assessment, err = options.assess(v)
+	if err != nil {
 		return nil, err
 	}
-	wake := make(chan struct{}, 1)
-	account := options.Memory.openSession(options.Exempt, wake)
+	woken := wake.New()
+	account := options.Memory.openSession(options.Exempt, woken)
 	if err := account.Reserve(v.declaredBytes); err != nil {
 		account.Close()
 		return nil, err
@@ -211,7 +132,11 @@ func launch(v version, checkpoints []checkpoint, options Options) (*Session, err
 	t := timeline{variants: v.variants, events: v.last.chain(), checkpoints: checkpoints, budgetBytes: options.RewindBytes}
 	s := &Session{
 		options: options, timeline: timeline{variants: v.variants}, history: history{versions: []version{v}}, saved: map[fingerprint]bool{},
-		wake: wake, done: make(chan struct{}), account: account,
+		wake: woken, done: make(chan struct{}), account: account,
+	}
+	if options.Cores != nil {
+		s.worker = options.Cores.NewWorker()
+		s.worker.Hurry() // its user is waiting for the first frame
 	}
 	s.ctx, s.close = context.WithCancel(context.Background())
 	s.frame.Status = Status{
@@ -244,15 +169,16 @@ func (s *Session) Done() <-chan struct{} { return s.done }
 
 var errBusy = errors.New("the simulation is still busy with earlier keys")
 
-func (s *Session) enqueue(o command) error {
-	return s.change(func(*Status) error { return s.enqueueLocked(o) })
+func (s *Session) enqueue(c command) error {
+	return s.change(func(*Status) error { return s.enqueueLocked(c) })
 }
 
-func (s *Session) enqueueLocked(o command) error {
+func (s *Session) enqueueLocked(c command) error {
 	if len(s.commands) >= mostCommands {
 		return errBusy
 	}
-	s.commands = append(s.commands, o)
+	s.commands = append(s.commands, c)
+	s.worker.Hurry()
 	return nil
 }
 
@@ -261,21 +187,14 @@ func (s *Session) change(edit func(*Status) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := edit(&s.frame.Status)
-	signal(s.wake)
+	s.wake.Send()
 	s.notifyLocked()
 	return err
 }
 
 func (s *Session) notifyLocked() {
 	for _, v := range s.viewers {
-		signal(v.changed)
-	}
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
+		v.changed.Send()
 	}
 }
 

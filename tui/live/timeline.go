@@ -3,6 +3,7 @@ package live
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -22,10 +23,10 @@ const (
 	bytesPerPeer = 400
 )
 
-// A moment is the variants' worlds after the same cycle and the same acts.
+// A moment is the variants' worlds after the same cycle and the same events.
 type moment struct {
 	worlds []*world.World
-	events int
+	events int // of the timeline, done so far
 	// work is the time spent stepping since a checkpoint was last due, and sinceCheckpoint since one was kept.
 	work, sinceCheckpoint time.Duration
 	// bytes is the worlds' size, if they have been measured.
@@ -33,6 +34,23 @@ type moment struct {
 }
 
 func (m *moment) cycle() int { return m.worlds[0].Cycle() }
+
+// step runs a cycle of every world: side by side, if there are cores to spare.
+func (m *moment) step(ctx context.Context) error {
+	if len(m.worlds) > 1 && parallel.FreeCores() > 1 {
+		err := parallel.Each(ctx, len(m.worlds), func(i int) error { return m.worlds[i].StepContext(ctx) })
+		if failure, panicked := errors.AsType[*parallel.Panic](err); panicked {
+			panic(failure.Value)
+		}
+		return err
+	}
+	for _, w := range m.worlds {
+		if err := w.StepContext(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (m *moment) clone() (clone moment, bytes int) {
 	clone.events = m.events
@@ -52,17 +70,19 @@ type checkpoint struct {
 }
 
 // A timeline can produce any moment of a run, from the nearest checkpoint and
-// the acts since. No element of its slices is ever overwritten, so a copy of it
+// the events since. No element of its slices is ever overwritten, so a copy of it
 // is a fork that another goroutine may use.
 type timeline struct {
 	variants    []*world.Scenario
 	events      []*userEvent
 	checkpoints []checkpoint // in order of cycle
 	budgetBytes int
-	tooLarge    bool
+	tooLarge    bool  // to keep a copy of
 	uncopyable  error // why, if a protocol's state is at fault
 	cloneTime   time.Duration
-	stride      int // cycles between checkpoints where they are densest
+	// lookBack is how many cycles behind the one on show a step back or a log soon needs.
+	lookBack int
+	stride   int // cycles between checkpoints where they are densest
 }
 
 // build builds the worlds at cycle 0.
@@ -105,25 +125,38 @@ func (t *timeline) restore(ctx context.Context, cycle int) (moment, error) {
 	return m, nil
 }
 
-// step repeats the acts that followed m's cycle and runs the next. It keeps
+// step repeats the events that followed m's cycle and runs the next. It keeps
 // checkpoints densest around the cycle in focus.
 func (t *timeline) step(ctx context.Context, m *moment, focus int) error {
 	began := time.Now()
 	t.repeatEvents(m, len(t.events))
-	for _, w := range m.worlds {
-		if err := w.StepContext(ctx); err != nil {
-			return err
-		}
+	if err := m.step(ctx); err != nil {
+		return err
 	}
 	m.work += time.Since(began)
 	m.sinceCheckpoint += time.Since(began)
-	if t.nearest(m.cycle()) != m.cycle() && m.work >= max(replayTime, time.Duration(float64(t.cloneTime)/cloneShare)) {
+	if t.checkpointDue(m, focus) {
 		t.addCheckpoint(m, focus)
 	}
 	if t.nearest(m.cycle()) == m.cycle() {
 		m.work, m.sinceCheckpoint = 0, 0
 	}
 	return nil
+}
+
+func (t *timeline) checkpointDue(m *moment, focus int) bool {
+	gap := m.cycle() - t.nearest(m.cycle())
+	if gap == 0 || m.work < max(replayTime, time.Duration(float64(t.cloneTime)/cloneShare)) {
+		return false
+	}
+	// With room for only a few, one close to the focus would push out the one that going back needs.
+	const few, longestGap = 4, 5 // the gap is in lookBacks
+	return t.hasRoomFor(few) || focus-m.cycle() >= t.lookBack || gap >= longestGap*t.lookBack
+}
+
+// hasRoomFor reports whether the budget holds so many checkpoints, as far as their size is known.
+func (t *timeline) hasRoomFor(n int) bool {
+	return len(t.checkpoints) == 0 || t.checkpoints[len(t.checkpoints)-1].bytes*n <= t.budgetBytes
 }
 
 // repeatEvents does those that followed m's cycle, until so many are done.
@@ -136,10 +169,10 @@ func (t *timeline) repeatEvents(m *moment, most int) {
 	}
 }
 
-// branch adds acts to the present, up to last, in place of the future that was known.
+// branch adds events to the present, up to last, in place of the future that was known.
 func (t *timeline) branch(m *moment, last *userEvent) error {
-	acts := last.chain()
-	for _, a := range acts[m.events:] {
+	events := last.chain()
+	for _, a := range events[m.events:] {
 		if err := m.worlds[0].Do(a.event); err != nil {
 			return err
 		}
@@ -147,23 +180,23 @@ func (t *timeline) branch(m *moment, last *userEvent) error {
 			_ = w.Do(a.event) // as in repeatActs
 		}
 	}
-	t.follow(acts)
-	m.events = len(acts)
+	t.follow(events)
+	m.events = len(events)
 	return nil
 }
 
-// follow changes to other acts, and returns the last position that the old and the new ones share.
-func (t *timeline) follow(acts []*userEvent) position {
+// follow changes to other events, and returns the last position that the old and the new ones share.
+func (t *timeline) follow(events []*userEvent) position {
 	shared := position{cycle: math.MaxInt - 1}
-	for shared.events < min(len(acts), len(t.events)) && acts[shared.events] == t.events[shared.events] {
+	for shared.events < min(len(events), len(t.events)) && events[shared.events] == t.events[shared.events] {
 		shared.events++
 	}
-	for _, rest := range [][]*userEvent{acts[shared.events:], t.events[shared.events:]} {
+	for _, rest := range [][]*userEvent{events[shared.events:], t.events[shared.events:]} {
 		if len(rest) > 0 {
 			shared.cycle = min(shared.cycle, rest[0].cycle)
 		}
 	}
-	t.events, t.checkpoints = acts, slices.Clone(t.checkpoints[:t.countUpTo(shared.cycle)])
+	t.events, t.checkpoints = events, slices.Clone(t.checkpoints[:t.countUpTo(shared.cycle)])
 	return shared
 }
 
@@ -174,7 +207,10 @@ func (t *timeline) addCheckpoint(m *moment, focus int) {
 	}
 	var c checkpoint
 	began := time.Now()
-	err := parallel.Protect(func() error { c.moment, c.bytes = m.clone(); return nil })
+	err := parallel.Protect(func() error {
+		c.moment, c.bytes = m.clone()
+		return nil
+	})
 	if err != nil || c.bytes > t.budgetBytes {
 		// This world cannot be copied or kept, so going back replays it instead.
 		t.tooLarge, t.uncopyable = true, err
@@ -225,6 +261,5 @@ func (t *timeline) leastUseful(focus int) int {
 func (t *timeline) gapBehind(cycle int) (end int, sparse bool) {
 	const fewest = 16 // with less room than this, new checkpoints would only push out others
 	end = t.nearest(cycle)
-	roomy := end > 0 && t.checkpoints[0].bytes*fewest <= t.budgetBytes
-	return end, roomy && end-t.nearest(end-1) > 2*t.stride
+	return end, end > 0 && t.hasRoomFor(fewest) && end-t.nearest(end-1) > 2*t.stride
 }

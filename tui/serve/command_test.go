@@ -84,7 +84,7 @@ func TestOpenSSHWatchesAClassUntilSIGTERM(t *testing.T) {
 	defer file.Close()
 	student.keys = file
 	go func() { _, _ = file.WriteTo(student) }()
-	student.shows("cycle 0", "viewer, 1 viewer").raw.await(t, "38;5;")
+	student.shows("cycle 0", "  viewer  ").raw.await(t, "38;5;")
 	presenter := p.visit("presenter", teacher).press("nnn")
 	student.shows("cycle 3").press("s").shows("printed when you quit")
 

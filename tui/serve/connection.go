@@ -43,16 +43,16 @@ func (s *Server) connect(connected context.Context, ctx ssh.Context, conn net.Co
 		sendDisconnect(conn, "SSH-2.0-"+version+"\r\n", err.Error())
 		return nil
 	}
-	l := &connection{Conn: conn, timeout: s.config.Limits.Handshake, channels: make(chan struct{}, mostChannels)}
-	l.closer = time.AfterFunc(min(l.timeout, greetingTime), l.expire)
-	forget := context.AfterFunc(connected, l.drop)
+	c := &connection{Conn: conn, timeout: s.config.Limits.Handshake, channels: make(chan struct{}, mostChannels)}
+	c.closer = time.AfterFunc(min(c.timeout, greetingTime), c.expire)
+	forget := context.AfterFunc(connected, c.drop)
 	context.AfterFunc(ctx, func() {
 		forget()
-		l.closer.Stop()
+		c.closer.Stop()
 		release()
 	})
-	ctx.SetValue(connectionKey{}, l)
-	return l
+	ctx.SetValue(connectionKey{}, c)
+	return c
 }
 
 // sendDisconnect gives a reason before any key exchange, as RFC 4253 allows. OpenSSH prints it.
@@ -72,101 +72,35 @@ func sendDisconnect(conn net.Conn, greeting, reason string) {
 }
 
 // Read implements net.Conn.
-func (l *connection) Read(p []byte) (int, error) {
-	n, err := l.Conn.Read(p)
-	if n > 0 && !l.greeted.Swap(true) {
-		l.closer.Reset(l.timeout)
+func (c *connection) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if n > 0 && !c.greeted.Swap(true) {
+		c.closer.Reset(c.timeout)
 	}
 	return n, err
 }
 
-func (l *connection) expire() {
-	if !l.greeted.Load() {
-		sendDisconnect(l.Conn, "", "Sorry, no SSH greeting came in time. Please connect with ssh.")
+func (c *connection) expire() {
+	if !c.greeted.Load() {
+		sendDisconnect(c.Conn, "", "Sorry, no SSH greeting came in time. Please connect with ssh.")
 	}
-	l.drop()
+	c.drop()
 }
 
-func (l *connection) drop() { _ = l.Close() }
+func (c *connection) drop() { _ = c.Close() }
 
 // keepOpen keeps the connection open until release is called.
-func (l *connection) keepOpen() (release func()) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.screens++
-	l.closer.Stop()
+func (c *connection) keepOpen() (release func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.screens++
+	c.closer.Stop()
 	return func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		if l.screens--; l.screens == 0 {
-			l.closer.Reset(l.timeout)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.screens--
+		if c.screens == 0 {
+			c.closer.Reset(c.timeout)
 		}
 	}
-}
-
-// A window is one session channel. It stands between the client's requests and
-// the SSH library, which would keep any number of variables, agree to forward
-// an agent, and block on a change of size that nobody reads.
-type window struct {
-	gossh.NewChannel
-	connection *connection
-	closed     context.Context
-	close      context.CancelFunc
-	resizes    chan ssh.Window // holds only the latest
-}
-
-func (s *Server) openChannel(server *ssh.Server, conn *gossh.ServerConn, channel gossh.NewChannel, ctx ssh.Context) {
-	l := ctx.Value(connectionKey{}).(*connection)
-	select {
-	case l.channels <- struct{}{}:
-		defer func() { <-l.channels }()
-	default:
-		_ = channel.Reject(gossh.ResourceShortage, fmt.Sprintf("Sorry, one connection may have at most %d windows.", mostChannels))
-		return
-	}
-	w := &window{NewChannel: channel, connection: l, resizes: make(chan ssh.Window, 1)}
-	w.closed, w.close = context.WithCancel(ctx)
-	defer w.close()
-	handlers := &ssh.Server{PtyHandler: server.PtyHandler, Handler: func(session ssh.Session) { s.runSession(session, w) }}
-	ssh.DefaultSessionHandler(handlers, conn, w, ctx)
-}
-
-// Accept implements gossh.NewChannel.
-func (w *window) Accept() (gossh.Channel, <-chan *gossh.Request, error) {
-	channel, requests, err := w.NewChannel.Accept()
-	if err != nil {
-		return nil, nil, err
-	}
-	passed := make(chan *gossh.Request)
-	go w.filterRequests(requests, passed)
-	return channel, passed, nil
-}
-
-func (w *window) filterRequests(requests <-chan *gossh.Request, passed chan<- *gossh.Request) {
-	const mostRequests, mostBytes = 100, 1024
-	defer close(passed)
-	count := 0
-	for request := range requests {
-		switch request.Type {
-		case "window-change":
-			_ = request.Reply(w.resize(request.Payload), nil)
-			continue
-		case "env", "pty-req", "shell", "exec":
-			if count++; count <= mostRequests && len(request.Payload) <= mostBytes {
-				passed <- request
-				continue
-			}
-		}
-		_ = request.Reply(false, nil)
-	}
-}
-
-func (w *window) resize(payload []byte) bool {
-	var size struct{ Columns, Rows, PixelsWide, PixelsHigh uint32 }
-	if gossh.Unmarshal(payload, &size) != nil {
-		return false
-	}
-	drain(w.resizes)
-	w.resizes <- ssh.Window{Width: int(size.Columns), Height: int(size.Rows)}
-	return true
 }

@@ -5,6 +5,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	uv "github.com/charmbracelet/ultraviolet"
+
+	"peerscope/tui/wake"
 )
 
 const (
@@ -63,20 +65,13 @@ func (v *visit) Read(p []byte) (int, error) {
 }
 
 // sleep ends early on a signal, or with the visit.
-func (v *visit) sleep(d time.Duration, wake chan struct{}) {
+func (v *visit) sleep(d time.Duration, woken wake.Signal) {
 	if d <= 0 {
 		return
 	}
 	select {
 	case <-time.After(d):
-	case <-wake:
+	case <-woken:
 	case <-v.ctx.Done():
-	}
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"peerscope/tui/draw"
+	"peerscope/tui/fair"
+	"peerscope/tui/wake"
 )
 
 const (
@@ -23,46 +25,49 @@ const (
 const (
 	mostColumns, mostRows = 400, 120
 
-	// leastGap parts the frames that answer keys, and usualGap all others.
+	// leastGap is the least time between frames that answer keys, and usualGap between all others.
 	leastGap = 10 * time.Millisecond
 	usualGap = 40 * time.Millisecond
 	// A key's effect may come a little later from the simulation. So after a key
-	// a few frames skip the queue, and more if the picture is still not whole.
+	// a few frames skip the queue, and more if the picture is still not complete.
 	echoTime     = 100 * time.Millisecond
 	echoFrames   = 2
 	mostEchoTime = time.Second
 
 	// packetBytes is about what SSH adds to a frame.
 	packetBytes = 64
-	// drawMicroseconds is how much of each second one visitor's frames may take to draw.
-	drawMicroseconds = 100_000
 )
 
 // A painter sends one visitor's frames. It always draws the present, so a slow
 // client or a busy server costs frames, and never delays a key or anyone else.
 type painter struct {
 	v             *visit
-	stale, urgent chan struct{}
+	stale, urgent wake.Signal
+	worker        *fair.Worker // nil for a presenter, who never queues
 
 	// These are under the visit's lock.
 	width, height int
 	terminal      draw.Terminal
-	keyed         time.Time
-	echoes        int
-	complete      bool
+	keyed         time.Time // the last key or resize
+	echoes        int       // frames that may still skip the queue for it
+	complete      bool      // the last frame had all its snapshots
 
-	frame      draw.Frame
-	mouse      bool // is being reported
-	last       time.Time
-	bytes, cpu allowance
+	frame draw.Frame
+	mouse bool // is being reported
+	last  time.Time
+	bytes allowance
 }
 
 func newPainter(v *visit) *painter {
 	const margin = 0.9 // keeps a short measurement, which may hold one frame more, under the limit
-	return &painter{
-		v: v, stale: make(chan struct{}, 1), urgent: make(chan struct{}, 1), cpu: newAllowance(drawMicroseconds, drawMicroseconds),
+	p := &painter{
+		v: v, stale: wake.New(), urgent: wake.New(),
 		bytes: newAllowance(margin*1000*float64(v.server.config.Limits.Kilobytes), packetBytes),
 	}
+	if !v.presenter {
+		p.worker = v.server.cores.NewWorker()
+	}
+	return p
 }
 
 // resize takes the usual size for a terminal that does not know its own.
@@ -77,9 +82,11 @@ func (p *painter) resize(width, height int) {
 // hurry says that the visitor is waiting for an answer.
 func (p *painter) hurry() {
 	p.keyed, p.echoes = time.Now(), echoFrames
-	signal(p.urgent)
+	p.worker.Hurry()
+	p.urgent.Send()
 }
 
+// hurried reports whether the next frame answers a key.
 func (p *painter) hurried() bool {
 	p.v.mu.Lock()
 	defer p.v.mu.Unlock()
@@ -96,7 +103,7 @@ func (p *painter) run() {
 		case <-p.v.ctx.Done():
 			return
 		}
-		p.v.sleep(max(leastGap-time.Since(p.last), p.cpu.wait()), nil)
+		p.v.sleep(leastGap-time.Since(p.last), nil)
 		hurried := p.hurried()
 		if !hurried {
 			wait := usualGap - time.Since(p.last)
@@ -110,35 +117,32 @@ func (p *painter) run() {
 	}
 }
 
-// paint waits for its turn, unless a key or a presenter needs the frame.
+// paint returns what makes the client's screen show the present.
 func (p *painter) paint(hurried bool) string {
-	if drawSlots := p.v.server.cpu.drawSlots; !hurried && !p.v.presenter {
-		select {
-		case drawSlots <- struct{}{}:
-			defer func() { <-drawSlots }()
-		case <-p.urgent:
-		case <-p.v.ctx.Done():
-			return ""
-		}
+	if hurried {
+		p.worker.Hurry()
 	}
+	p.worker.Take(p.v.ctx)
+	defer p.worker.Release()
 	p.v.mu.Lock()
 	defer p.v.mu.Unlock()
-	drain(p.stale)
-	drain(p.urgent)
+	p.stale.Clear()
+	p.urgent.Clear()
 	p.last = time.Now()
 	painting := p.v.model.Paint(&p.frame, p.width, p.height)
 	output := p.terminal.Update(&p.frame, painting.Theme) + p.v.clipboard
-	if painting.Mouse != p.mouse {
-		p.mouse = painting.Mouse
-		output += map[bool]string{true: mouseOn, false: mouseOff}[p.mouse]
+	switch {
+	case painting.Mouse && !p.mouse:
+		output += mouseOn
+	case !painting.Mouse && p.mouse:
+		output += mouseOff
 	}
-	p.complete, p.v.clipboard = painting.Complete, ""
+	p.mouse, p.complete, p.v.clipboard = painting.Mouse, painting.Complete, ""
 	if p.echoes == echoFrames || p.echoes > 0 && output != "" {
 		p.echoes--
 	}
-	p.cpu.spend(int(time.Since(p.last).Microseconds()))
 	if painting.Animated {
-		signal(p.stale)
+		p.stale.Send()
 	}
 	if output != "" {
 		p.charge(len(output)+packetBytes, hurried)
@@ -146,7 +150,8 @@ func (p *painter) paint(hurried bool) string {
 	return output
 }
 
-// charge forgives the frames that keys asked for, beyond a little, or the picture would freeze after each.
+// charge counts a frame against the bandwidth. Answers to keys run up at most a second of debt,
+// or the picture would freeze after each.
 func (p *painter) charge(bytes int, hurried bool) {
 	if hurried {
 		oneSecond := int(p.bytes.Limit())
@@ -165,12 +170,5 @@ func (p *painter) send(output string) {
 	}).Stop()
 	if _, err := io.WriteString(p.v.session, output); err != nil {
 		p.v.end(errGone)
-	}
-}
-
-func drain[T any](c chan T) {
-	select {
-	case <-c:
-	default:
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// An quotas counts who is in. It takes more connections than visitors, so that a
-// full house can still say so to a client, and let a presenter in.
+// The quotas count who is in. They allow more connections than visitors, so that a
+// full server can still say so to a client, and let a presenter in.
 type quotas struct{ connections, visitors *quota }
 
 const spareConnections = 64
@@ -56,7 +56,8 @@ func (q *quota) take(from net.Addr) (release func(), err error) {
 		q.mu.Lock()
 		defer q.mu.Unlock()
 		q.total--
-		if q.each[prefix]--; q.each[prefix] == 0 {
+		q.each[prefix]--
+		if q.each[prefix] == 0 {
 			delete(q.each, prefix)
 		}
 	}, nil

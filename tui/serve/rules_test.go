@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"strings"
 	"testing"
-	"time"
 
 	"peerscope/presets"
 	"peerscope/tui/live"
@@ -58,24 +57,10 @@ func TestQuotaForEachOrigin(t *testing.T) {
 	}
 }
 
-func TestBusyWorldsShareTheirCores(t *testing.T) {
-	c := &cpu{forWorlds: 0.5}
-	if rest := c.throttle()(time.Millisecond); rest != 0 {
-		t.Errorf("a light world rests for %v", rest)
-	}
-	var rests []time.Duration
-	for range 10 {
-		rests = append(rests, c.throttle()(time.Minute).Round(time.Minute))
-	}
-	if rests[0] != 4*time.Minute || rests[9] != 20*time.Minute {
-		t.Errorf("after a minute's work, ten worlds rest for %v", rests)
-	}
-}
-
 func TestTheDefaultLimitsAdmitEveryPresetButNoFile(t *testing.T) {
 	demo, _ := presets.Get("demo")
 	config := Config{Scenario: demo, Paused: true, Limits: DefaultLimits()}
-	s := &Server{config: config, memory: newMemory(config), cpu: newCPU()}
+	s := &Server{config: config, memory: newMemory(config)}
 	for _, name := range presets.Names() {
 		preset, _ := presets.Get(name)
 		session, err := live.Start(preset, s.privateWorld())

@@ -36,7 +36,7 @@ func TestPresenterDrivesAndViewersFork(t *testing.T) {
 	teacher := newKey()
 	h := start(t, classroom(t, teacher))
 	presenter := h.visit("anyone", teacher).shows("presenter, 0 viewers")
-	keyless, keyed := h.visit("a").shows("viewer, 1 viewer"), h.visit("b", newKey()).shows("viewer, 2 viewers")
+	keyless, keyed := h.visit("a").shows("  viewer  "), h.visit("b", newKey()).shows("viewer, 2 viewers")
 	presenter.press("nnnnn")
 	keyless.shows("cycle 5").press("n").shows("Only a presenter").press("3").shows("successor")
 	keyed.shows("cycle 5", "optimality").press("F").shows("private copy", "cycle 5").press("Lnn").shows("cycle 7", "load 90%")

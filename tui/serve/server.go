@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"peerscope/internal/parallel"
 	"peerscope/tui"
+	"peerscope/tui/fair"
 	"peerscope/tui/live"
 	"peerscope/world"
 )
@@ -25,6 +27,13 @@ const PresenterUser = "presenter"
 // goodbyeTime is how long a client gets to take the last bytes, which restore its terminal.
 const goodbyeTime = 2 * time.Second
 
+// cores is how many simulations and frames may run at once.
+var cores = runtime.GOMAXPROCS(0)
+
+// spareThreads read the network and answer keys while all the cores are taken. Without
+// them, Go would notice a key only every 10 ms.
+const spareThreads = 2
+
 // A Server is listening, and lets visitors in once Serve is called.
 type Server struct {
 	config                 Config
@@ -35,7 +44,7 @@ type Server struct {
 
 	quotas           quotas
 	memory           *live.Memory
-	cpu              *cpu
+	cores            *fair.Cores
 	class            *live.Session   // nil if each visitor has a private world
 	lastPresenterKey atomic.Int64    // when a presenter last pressed a key, in Unix nanoseconds
 	serving          context.Context // ends when the visitors must leave
@@ -47,28 +56,33 @@ func Listen(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, quotas: newQuotas(config.Limits), cpu: newCPU(), memory: newMemory(config)}
-	if s.lesson, err = tui.NewLesson(config.Scenario); err != nil {
+	s := &Server{config: config, quotas: newQuotas(config.Limits), cores: fair.New(cores), memory: newMemory(config)}
+	s.lesson, err = tui.NewLesson(config.Scenario)
+	if err != nil {
 		return nil, err
 	}
 	s.config.Paused = config.Paused || s.lesson != nil
 	if err := s.checkScenario(); err != nil {
 		return nil, err
 	}
-	if s.authorized, err = openKeyList(config.AuthorizedKeys, config.Log); err != nil {
+	s.authorized, err = openKeyList(config.AuthorizedKeys, config.Log)
+	if err != nil {
 		return nil, fmt.Errorf("--authorized-keys: %w", err)
 	}
-	if s.presenters, err = openKeyList(config.Presenters, config.Log); err != nil {
+	s.presenters, err = openKeyList(config.Presenters, config.Log)
+	if err != nil {
 		return nil, fmt.Errorf("--presenters: %w", err)
 	}
-	if s.hostKey, err = loadHostKey(config.HostKey); err != nil {
+	s.hostKey, err = loadHostKey(config.HostKey)
+	if err != nil {
 		return nil, fmt.Errorf("--host-key: %w", err)
 	}
 	network := "tcp"
 	if address.IP.To4() != nil {
 		network = "tcp4" // or 0.0.0.0 would open IPv6 too
 	}
-	if s.listener, err = net.ListenTCP(network, address); err != nil {
+	s.listener, err = net.ListenTCP(network, address)
+	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	return s, nil
@@ -120,10 +134,12 @@ func (s *Server) HostKey() gossh.PublicKey { return s.hostKey.PublicKey() }
 // Serve runs until ctx ends, then restores the visitors' terminals and closes their connections.
 func (s *Server) Serve(ctx context.Context) (err error) {
 	defer s.listener.Close()
-	defer parallel.Occupy()() // the visitors' quotas count on one core for each world
+	defer parallel.Occupy()() // a world takes its turns on one core
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores + spareThreads))
 	if s.presenters != nil {
 		options := live.Options{Paused: s.config.Paused, Memory: s.memory, Exempt: true, Admit: refuseFiles}
-		if s.class, err = live.Start(s.config.Scenario, options); err != nil {
+		s.class, err = live.Start(s.config.Scenario, options)
+		if err != nil {
 			return err
 		}
 		defer s.class.Close()
@@ -140,9 +156,9 @@ func (s *Server) Serve(ctx context.Context) (err error) {
 	go func() { dismiss(server.Serve(s.listener)) }()
 	<-open.Done()
 
-	farewell, cancel := context.WithTimeout(context.Background(), goodbyeTime)
+	goodbye, cancel := context.WithTimeout(context.Background(), goodbyeTime)
 	defer cancel()
-	_ = server.Shutdown(farewell) // whoever is left is disconnected
+	_ = server.Shutdown(goodbye) // whoever is left is disconnected
 	if ctx.Err() != nil {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package serve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,10 +76,8 @@ func (v *visit) run() error {
 	helpers.Go(func() { v.protect(v.painter.run) })
 	helpers.Go(func() { v.protect(func() { v.watchSizeAndIdleness(program) }) })
 	go v.protect(func() { v.readKeys(program) }) // ends with the channel, after the goodbye
-	if _, err = program.Run(); err == nil {
-		err = errQuit
-	}
-	v.end(err)
+	_, err = program.Run()
+	v.end(cmp.Or(err, errQuit))
 	defer time.AfterFunc(goodbyeTime, v.window.connection.drop).Stop()
 	helpers.Wait()
 	for _, run := range v.model.Unsaved() {
@@ -92,7 +91,11 @@ func (v *visit) run() error {
 
 // protect turns a panic into the end of this visit.
 func (v *visit) protect(work func()) {
-	if err := parallel.Protect(func() error { work(); return nil }); err != nil {
+	err := parallel.Protect(func() error {
+		work()
+		return nil
+	})
+	if err != nil {
 		v.end(err)
 	}
 }
@@ -144,7 +147,7 @@ func (v *visit) Update(msg tea.Msg) (_ tea.Model, command tea.Cmd) {
 		began := time.Now()
 		_, command = v.model.Update(msg)
 		v.keys.spend(int(time.Since(began) / keyTime))
-		signal(v.painter.stale)
+		v.painter.stale.Send()
 	})
 	return v, command
 }

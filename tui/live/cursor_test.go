@@ -1,7 +1,9 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -58,6 +60,9 @@ func TestStepsVisitEveryMessageOfAPlainTraceOnce(t *testing.T) {
 	worldtest.Step(t, w, 8)
 	v := tracing(t, start(t, Options{}, newScenario(t)).Session())
 	for f := settled(t, v, v.StepMessage(watched, 1)); f.Cycle <= 8; f = settled(t, v, v.StepMessage(watched, 1)) {
+		if !slices.IsSortedFunc(logIn(f).Past, func(a, b *node.Record) int { return cmp.Compare(a.Arrived, b.Arrived) }) {
+			t.Fatalf("the log is out of order in cycle %d", f.Cycle)
+		}
 		if step := logIn(f).Step(); step.Kind != node.Timer {
 			want[brief(step)]--
 		}

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
 
 	"peerscope/world"
@@ -20,6 +21,9 @@ type assessment struct {
 func (o Options) assess(v version) (assessment, error) {
 	variants, err := o.validCopies(v.scenarios(endless)...)
 	if err != nil {
+		return assessment{}, err
+	}
+	if err := checkRaceFits(variants); err != nil {
 		return assessment{}, err
 	}
 	var notes scenario.Notes
@@ -54,6 +58,16 @@ func (o Options) validCopies(scenarios ...*world.Scenario) ([]*world.Scenario, e
 		return nil, fmt.Errorf("that makes %d peers, and the limit here is %d", peers, o.MaxPeers)
 	}
 	return copies, nil
+}
+
+// checkRaceFits holds all variants together to the memory that the first may take.
+func checkRaceFits(variants []*world.Scenario) error {
+	setting, _ := variants[0].Setting("memory_gb") // every scenario has it
+	limit := cmp.Or(setting.Value().(float64)*1e9, scenario.MaxBytes)
+	if bytes := float64(declaredBytes(variants)); len(variants) > 1 && bytes > limit {
+		return fmt.Errorf("this race would take about %.0f GB of memory, and the limit is %.0f GB; memory_gb raises it", bytes/1e9, limit/1e9)
+	}
+	return nil
 }
 
 func mostPeers(s *world.Scenario) int {

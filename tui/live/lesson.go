@@ -6,10 +6,10 @@ import (
 	"peerscope/world"
 )
 
-// SetPresentation puts a value into every viewer's Status.Stage. Nothing may change it afterwards.
-func (v *Viewer) SetPresentation(stage any) error {
+// SetPresentation puts a value into every viewer's Status.Presentation. Nothing may change it afterwards.
+func (v *Viewer) SetPresentation(presentation any) error {
 	return v.control(func(s *Status) error {
-		s.Presentation = stage
+		s.Presentation = presentation
 		return nil
 	})
 }
@@ -28,16 +28,17 @@ func (v *Viewer) RunUntil(cycle int) error {
 
 // ShowScene pauses, and moves to a cycle of a run that can be had again, so that it
 // needs no saving. Its changes are done as a user's are: just after the cycle before their At.
-// Undo comes back, unless the present was itself such a visit.
+// Undo comes back, unless the present was itself such a scene.
 func (v *Viewer) ShowScene(change string, variants []*world.Scenario, changes []world.Event, cycle int) error {
 	return v.pauseAndChange(interruptsJump, func(r *runner) error {
 		there := version{description: change, variants: variants, newStart: true, at: position{cycle: cycle, events: len(changes)}, furthest: cycle}
-		// Acts that the two have in common must be the same ones, or their checkpoints would be lost.
+		// Events that the two have in common must be the same ones, or their checkpoints would be lost.
 		shared := slices.Equal(variants, r.timeline.variants)
 		for i, e := range changes {
 			a := &userEvent{cycle: e.At - 1, event: e, previous: there.last}
 			shared = shared && i < len(r.timeline.events) && r.timeline.events[i].cycle == a.cycle && r.timeline.events[i].event.String() == e.String()
-			if there.last = a; shared {
+			there.last = a
+			if shared {
 				there.last = r.timeline.events[i]
 			}
 		}

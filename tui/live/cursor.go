@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -10,12 +11,18 @@ import (
 	"peerscope/world/node"
 )
 
-// The worlds always stand between two cycles. The moment on show may lie within
-// the last of them: a step to a message, or a slow run, moves only this cursor.
+// A cursor is a moment within the last cycle. The worlds always stand between two
+// cycles, so a step to a message, or a slow run, moves only this.
 type cursor struct {
 	set     bool
 	mark    node.Mark
 	variant int // in which the mark's number counts
+}
+
+// compareMarks orders marks by time. The network plays one protocol after another within
+// a step, so its own order can be a few milliseconds out, which a reader would notice.
+func compareMarks(a, b node.Mark) int {
+	return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Number, b.Number))
 }
 
 func (r *runner) within() bool {
@@ -120,7 +127,7 @@ func (c *recordedCycle) after(mark node.Mark, filter *trace.Filter) *node.Record
 		return nil
 	}
 	for _, record := range c.records {
-		if record.Mark().Compare(mark) > 0 && filter.Shows(record) {
+		if compareMarks(record.Mark(), mark) > 0 && filter.Shows(record) {
 			return record
 		}
 	}
@@ -149,7 +156,7 @@ func (r *runner) nextMessage(key recordingKey, from node.Mark, filter *trace.Fil
 func (r *runner) previousMessage(key recordingKey, from node.Mark, filter *trace.Filter) *node.Record {
 	for cycle := r.now.cycle(); r.recorded(key, cycle) != nil; cycle-- {
 		for _, record := range slices.Backward(r.recorded(key, cycle).records) {
-			if record.Mark().Compare(from) < 0 && filter.Shows(record) {
+			if compareMarks(record.Mark(), from) < 0 && filter.Shows(record) {
 				return record
 			}
 		}
@@ -165,7 +172,7 @@ func (v *Viewer) SendBefore(change string, e world.Event, arrival node.Mark, var
 			return r.err
 		}
 		left, there, cycle := r.position(), r.position(), arrival.At.Cycle()
-		if cycle <= left.cycle && arrival.Compare(r.markIn(variant)) <= 0 {
+		if cycle <= left.cycle && compareMarks(arrival, r.markIn(variant)) <= 0 {
 			there = position{cycle: cycle, cursor: cursor{true, arrival, variant}}
 		}
 		// It goes before the cycle on show, so that it keeps the cursor.

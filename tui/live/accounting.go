@@ -10,7 +10,7 @@ import (
 // measureShare keeps the measuring of worlds below this share of their running time.
 const measureShare = 0.05
 
-// memoryUse is the part of a runner that keeps its account.
+// memoryUse is the part of a runner that reports to its Account.
 type memoryUse struct {
 	declared int
 	// mustDrop is true once the account has asked for the worlds to be dropped.
@@ -51,7 +51,7 @@ func (r *runner) accountForMemory() {
 	}
 }
 
-// dropWorlds frees all but the history, from which any order can build them again.
+// dropWorlds frees all but the history, from which any command can build them again.
 func (r *runner) dropWorlds(cause error) {
 	r.halt()
 	r.now, r.gap, r.snapshots, r.timeline.checkpoints = moment{}, moment{}, nil, nil

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// rewindBytes is the most for one visitor's checkpoints. A large world steps back more slowly for it.
-	rewindBytes  = 4 << 20
+	// rewindBytes is the most for one visitor's checkpoints. A full server gives each less.
+	rewindBytes  = 64 << 20
 	longestCycle = 500 * time.Millisecond
 	undoSteps    = 200
 	// screenBytes is what a visit takes apart from its world and its saved runs, at the largest window.
@@ -32,11 +32,11 @@ func newMemory(c Config) *live.Memory {
 func (s *Server) privateWorld() live.Options {
 	return live.Options{
 		Paused: s.config.Paused, MaxPeers: s.config.Limits.Peers, MaxSpeed: s.config.Limits.Speed,
-		RewindBytes: rewindBytes, UndoSteps: undoSteps, FrameRate: 20, Throttle: s.cpu.throttle(), Memory: s.memory, Admit: s.checkCost,
+		RewindBytes: rewindBytes, UndoSteps: undoSteps, FrameRate: 20, Cores: s.cores, Memory: s.memory, Admit: s.checkCost,
 	}
 }
 
-// checkCost refuses a world whose cycles are so long that one which cannot be interrupted would outlast its visitor.
+// checkCost refuses very long cycles: one that cannot be interrupted would go on after its visitor has left.
 func (s *Server) checkCost(scenario *world.Scenario) error {
 	most := max(time.Duration(s.config.Scenario.Cost().Nanoseconds), longestCycle)
 	if needed := scenario.Cost().Nanoseconds; needed > float64(most) {
