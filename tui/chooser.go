@@ -21,18 +21,14 @@ var allPresets = sync.OnceValue(func() []*world.Scenario {
 	return all
 })
 
-func presetTable(list []*world.Scenario, cursor *draw.Cursor, withSizes bool) draw.Table {
-	columns := []draw.Column{{Width: 20}, {Grow: true, Width: 12}}
-	if withSizes {
-		columns = slices.Insert(columns, 1, draw.Column{Right: true, Width: 9})
+func presetTable(list []*world.Scenario, cursor *draw.Cursor) draw.Table {
+	return draw.Table{
+		Columns: []draw.Column{{Width: 20}, {Right: true, Width: 9}, {Grow: true, Width: 24}}, Rows: len(list), Cursor: cursor,
+		Row: func(i int) []draw.Cell {
+			s := list[i]
+			return []draw.Cell{{Text: s.Name, Style: draw.Bold}, {Text: draw.Plural(s.Peers, "peer"), Style: draw.Faint}, {Text: s.About, Style: draw.Muted}}
+		},
 	}
-	return draw.Table{Columns: columns, Rows: len(list), Cursor: cursor, Row: func(i int) []draw.Cell {
-		cells := []draw.Cell{{Text: list[i].Name, Style: draw.Bold}, {Text: list[i].About, Style: draw.Muted}}
-		if withSizes {
-			cells = slices.Insert(cells, 1, draw.Cell{Text: draw.Plural(list[i].Peers, "peer"), Style: draw.Faint})
-		}
-		return cells
-	}}
 }
 
 // chooser is the dialog that starts a preset, or this world with other protocols.
@@ -43,7 +39,7 @@ type chooser struct {
 	chosen           []string
 }
 
-func newChooser(m *Model) *chooser {
+func (m *Model) newChooser() dialog {
 	d := &chooser{m: m, chosen: slices.Clone(m.frame.Settings.Protocols)}
 	d.preset.Index = max(slices.IndexFunc(allPresets(), func(s *world.Scenario) bool { return s.Name == m.frame.Settings.Name }), 0)
 	return d
@@ -51,7 +47,6 @@ func newChooser(m *Model) *chooser {
 
 func (d *chooser) draw(c draw.Canvas) {
 	list, specs := allPresets(), world.Specs()
-	presets := presetTable(list, &d.preset, true)
 	protocols := draw.Table{Columns: []draw.Column{{Grow: true}}, Rows: len(specs), Row: func(i int) []draw.Cell {
 		if slices.Contains(d.chosen, specs[i].Name) {
 			return []draw.Cell{{Text: "■ " + specs[i].Name, Style: draw.Good | draw.Bold}}
@@ -75,7 +70,7 @@ func (d *chooser) draw(c draw.Canvas) {
 		}
 	}
 	left, right := columns[0].Heading("Presets"), columns[2].Heading("Protocols")
-	left.Table(presets)
+	left.Table(presetTable(list, &d.preset))
 	right = right.Sub(indent, 0, right.W-indent, right.H).Table(protocols)
 	if d.onProtocols {
 		left.Fade()
@@ -91,10 +86,10 @@ func (d *chooser) keys() []screen.Key {
 	}
 	return append(keys,
 		screen.Key{Names: "left right", Label: "list", Help: "Switch between presets and protocols", Off: len(specs) == 0,
-			Do: do(func() { d.onProtocols = !d.onProtocols })},
+			Do: screen.Do(func() { d.onProtocols = !d.onProtocols })},
 		screen.Key{Names: "space", Label: "mark", Help: "Mark or unmark the protocol", Off: !d.onProtocols,
-			Do: do(func() { d.mark(specs[d.protocol.Index].Name) })},
-		screen.Key{Names: "enter", Label: "start", Help: "Start the preset, or this world with the marked protocols", Do: do(d.start)},
+			Do: screen.Do(func() { d.mark(specs[d.protocol.Index].Name) })},
+		screen.Key{Names: "enter", Label: "start", Help: "Start the preset, or this world with the marked protocols", Do: screen.Do(d.start)},
 	)
 }
 

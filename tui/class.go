@@ -6,9 +6,16 @@ type presentation struct {
 	progress lessonProgress
 }
 
+// classState is the part of a Model that leads a class, or follows one.
+type classState struct {
+	presentation *presentation // the last that was presented or followed
+	leading      bool          // a presenter whose view the class follows
+	strayed      bool          // a viewer who has stopped following
+}
+
 // following reports whether the model goes where a presenter does.
 func (m *Model) following() bool {
-	return m.options.Role != "" && m.viewer == m.shared && !m.strayed && !m.leading
+	return m.options.Role != "" && m.viewer == m.joined && !m.strayed && !m.leading
 }
 
 // stopFollowing notes that the user has chosen what to see.
@@ -17,11 +24,11 @@ func (m *Model) stopFollowing() {
 	m.strayed = m.viewer.ReadOnly()
 }
 
-// followPresentation takes over a stage that another has set. A presenter does so too,
+// followPresentation takes over what another presents. A presenter does so too,
 // and thus finds the lesson again after a dropped connection.
 func (m *Model) followPresentation() {
 	shown, _ := m.frame.Presentation.(*presentation)
-	if shown == nil || shown == m.presentation || m.viewer != m.shared {
+	if shown == nil || shown == m.presentation || m.viewer != m.joined {
 		return
 	}
 	m.presentation, m.progress, m.leading = shown, shown.progress, false
@@ -37,7 +44,7 @@ func (m *Model) followAgain() {
 
 // present shows the class what the presenter has just been shown.
 func (m *Model) present() {
-	if !m.leading || m.viewer != m.shared {
+	if !m.leading || m.viewer != m.joined {
 		return
 	}
 	now := &presentation{m.view(), m.progress}
@@ -51,4 +58,4 @@ func (m *Model) present() {
 }
 
 // lead notes that the user has done something, which makes a presenter the one whom all follow.
-func (m *Model) lead() { m.leading = m.options.Role != "" && !m.shared.ReadOnly() }
+func (m *Model) lead() { m.leading = m.options.Role != "" && !m.joined.ReadOnly() }

@@ -157,10 +157,10 @@ func (t *compare) keys() []screen.Key {
 	m, last := t.m, len(t.m.frame.Variants)-1
 	return slices.Concat(screen.CursorKeys(&t.cursor, len(t.metrics()), "metric"), t.rivalKeys(), screen.Disabled(last == 0,
 		screen.Key{Names: "d", Changes: true, Label: "drop", Help: "Drop the last rival",
-			Do: do(func() {
+			Do: screen.Do(func() {
 				m.succeeded(m.viewer.Race("dropping "+m.frame.Variants[last].Name, m.frame.Variants[:last]...))
 			})},
-		screen.Key{Names: "v", Label: "view", Help: "Choose which variant the other screens show", Do: do(func() {
+		screen.Key{Names: "v", Label: "view", Help: "Choose which variant the other screens show", Do: screen.Do(func() {
 			m.variant = (m.variant + 1) % len(m.frame.Variants)
 			m.Say("The other screens now show " + m.frame.Variants[m.variant].Name + ".")
 		})},
@@ -171,9 +171,9 @@ func (t *compare) rivalKeys() []screen.Key {
 	m := t.m
 	return screen.Disabled(len(m.frame.Variants) == live.MaxVariants, screen.Changing(
 		screen.Key{Names: "enter", Label: "race", Help: "Race the usual balancers",
-			Off: len(m.frame.Variants) > 1 || m.frame.Settings.Workload.Arrivals == "none", Do: do(t.raceBalancers)},
-		screen.Key{Names: "a", Label: "add preset", Help: "Add a preset's protocols as a rival", Do: do(func() { m.toggleDialog(newRivals(m)) })},
+			Off: len(m.frame.Variants) > 1 || m.frame.Settings.Workload.Arrivals == "none", Do: screen.Do(t.raceBalancers)},
+		screen.Key{Names: "a", Label: "add preset", Help: "Add a preset's protocols as a rival", Do: screen.Do(m.offerRivals)},
 		screen.Key{Names: "e", Label: "add setting", Help: "Add a rival with one setting changed",
-			Do: do(func() { m.toggleDialog(&settings{m: m, forRival: true}) })},
+			Do: m.opens("e", func() dialog { return &settings{m: m, forRival: true} })},
 	)...)
 }

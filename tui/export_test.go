@@ -28,7 +28,7 @@ func (m *Model) screenGroups() []keyGroup {
 // KeyReference returns the manual's tables of keys.
 func (m *Model) KeyReference() string {
 	var out strings.Builder
-	dialogs := []keyGroup{{"Chooser", m.withFind(newChooser(m).keys())}, {"Settings list", newSettings(m).keys()}}
+	dialogs := []keyGroup{{"Chooser", m.withFind(m.newChooser().keys())}, {"Settings list", m.newSettings().keys()}}
 	for _, group := range slices.Concat(m.globalGroups(), m.screenGroups(), dialogs) {
 		fmt.Fprintf(&out, "\n### %s\n\n| Key | Action |\n|---|---|\n", group.title)
 		for _, key := range group.keys {

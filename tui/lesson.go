@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"peerscope/lessons"
 	"peerscope/tui/draw"
 	"peerscope/tui/live"
 	"peerscope/tui/screen"
-	"peerscope/tui/screens"
 	"peerscope/world"
 	"peerscope/world/scenario"
 )
@@ -36,58 +34,20 @@ func NewLesson(s *world.Scenario) (*Lesson, error) {
 	return &Lesson{s.Name, s.About, scenes}, nil
 }
 
-// modelWithoutSession is a model with no session, which knows a scene's screens.
-func modelWithoutSession(scene scenario.Scene) *Model {
-	m := &Model{}
-	m.frame.Variants = scene.Variants
-	m.tabs = newTabs(m, screens.All())
-	return m
-}
-
-// CheckScene says why a scene's screen could not be shown as it asks, on a world.
-func CheckScene(scene scenario.Scene, w *world.World) error {
-	m := modelWithoutSession(scene)
-	i, err := findScreen(m.tabs, scene.Screen)
-	if err != nil {
-		return err
-	}
-	shown := m.tabs[i]
-	if needed := shown.info().Protocol; !m.runs(needed) {
-		return fmt.Errorf("the %s screen needs %s among the protocols", shown.info().Name, needed)
-	}
-	m.frame.Settings, m.frame.Snapshots = w.Settings(), map[live.Request]any{}
-	for range 3 { // as selectWanted does, until the snapshot answers the selection
-		for _, request := range shown.requests() {
-			m.frame.Snapshots[request] = request.Probe.Capture(w)
-		}
-		shown.update()
-		err = choose(shown.choices(), scene.Selection)
-	}
-	if err != nil || scene.Zoom == "" {
-		return err
-	}
-	return checkZoom(shown, scene.Zoom)
-}
-
-// checkZoom refuses a title that the screen shows neither in a small window nor in a large one.
-func checkZoom(shown tab, title string) error {
-	var titles []string
-	for _, size := range [...][2]int{{80, 16}, {160, 40}} {
-		panes, nth := new(draw.Frame).Reset(size[0], size[1]).Zoomed(draw.Zoom{Title: title}, shown.draw)
-		if nth > 0 {
-			return nil
-		}
-		titles = panes
-	}
-	return fmt.Errorf("zoom: no pane has %q in its title; the %s screen has %s", title, shown.info().Name, strings.Join(titles, "; "))
-}
-
 // A lessonProgress is how far someone has got in a lesson. The zero value is outside any.
 type lessonProgress struct {
 	lesson   *Lesson
 	step     int
 	choice   int // under the cursor, or the one given
 	revealed bool
+}
+
+// lessonState is the part of a Model that plays a lesson.
+type lessonState struct {
+	progress       lessonProgress
+	otherProgress  lessonProgress // in the private copy while the class is shown, and the reverse
+	messagesToStep int            // for the step on show
+	answers        map[int]bool   // by step, whether the first one given was right
 }
 
 func (p lessonProgress) scene() *scenario.Scene { return &p.lesson.scenes[p.step] }
@@ -162,9 +122,9 @@ func (m *Model) finishLesson() {
 	}
 	m.leaveLesson()
 	if i := slices.Index(lessons.Names(), name); i >= 0 && i+1 < len(lessons.Names()) {
-		m.dialog = &lessonList{m: m, cursor: draw.Cursor{Index: i + 1}}
+		m.dialog, m.dialogKey = m.lessonMenu(i+1), "T"
 	}
-	m.message = message{"That is the end of the lesson" + score + ". The run is yours to play with.", draw.Good, m.message.serial + 1}
+	m.showUntilKey("That is the end of the lesson"+score+". The run is yours to play with.", draw.Good)
 }
 
 func (m *Model) reveal() {
@@ -190,20 +150,20 @@ func (m *Model) progressKeys() []screen.Key {
 	}
 	scene := p.scene()
 	back := screen.Key{Names: "backspace", Label: "previous", Help: "Go to the step before", Off: p.step == 0,
-		Do: do(func() { m.showStep(p.lesson, p.step-1, true) })}
+		Do: screen.Do(func() { m.showStep(p.lesson, p.step-1, true) })}
 	switch {
 	case p.asking():
 		choices := len(scene.Choices)
 		return []screen.Key{
 			{Names: "up down", Label: "choose", Help: "Choose an answer", Off: choices == 0,
-				Do: func(_ screen.UI, which int) { m.progress.choice = (p.choice + choices + screen.Sign(which)) % choices }},
-			{Names: "enter", Label: "answer", Help: "Reveal the answer", Do: do(m.reveal)}, back,
+				Do: func(_ screen.UI, which int) { m.progress.choice = screen.Rotate(p.choice, which, choices) }},
+			{Names: "enter", Label: "answer", Help: "Reveal the answer", Do: screen.Do(m.reveal)}, back,
 		}
 	case scene.Wait != "" && scene.Wait != "enter":
 		return []screen.Key{
-			{Names: scene.Wait, Label: "go on", Help: "Do as the lesson asks", Do: do(func() { m.nextStep(scene.Wait) })},
-			{Names: "enter", Help: "Be reminded of that key", Do: do(func() { m.Say("Press " + keyText(scene.Wait) + " to go on.") })}, back,
+			{Names: scene.Wait, Label: "go on", Help: "Do as the lesson asks", Do: screen.Do(func() { m.nextStep(scene.Wait) })},
+			{Names: "enter", Help: "Be reminded of that key", Do: screen.Do(func() { m.Say("Press " + keyText(scene.Wait) + " to go on.") })}, back,
 		}
 	}
-	return []screen.Key{{Names: "enter", Label: "go on", Help: "Go to the next step", Do: do(func() { m.nextStep("enter") })}, back}
+	return []screen.Key{{Names: "enter", Label: "go on", Help: "Go to the next step", Do: screen.Do(func() { m.nextStep("enter") })}, back}
 }

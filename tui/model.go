@@ -3,16 +3,13 @@
 package tui
 
 import (
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"peerscope/tui/draw"
 	"peerscope/tui/live"
-	"peerscope/tui/screen"
 	"peerscope/tui/screens"
-	"peerscope/world"
 )
 
 // Options adapt the interface to where it is shown.
@@ -34,19 +31,20 @@ type Options struct {
 // Model is one user's interface. Close it when its program has ended.
 type Model struct {
 	options Options
-	shared  *live.Viewer
+	joined  *live.Viewer // of the session that the model was made for
 	fork    *live.Viewer // of the private copy, which is kept while the user is away from it
-	viewer  *live.Viewer // home or fork
+	viewer  *live.Viewer // joined or fork
 	frame   live.Frame
 
 	tabs       []tab
 	current    int
 	variant    int // of a race, which the screens show
 	dialog     dialog
+	dialogKey  string // which opened it
 	prompt     *prompt
 	quitting   *quitQuestion
 	queuedKeys []keystroke // yet to be answered
-	lastSearch string      // by the last /
+	lastSearch string      // what / last looked for
 	zoom       draw.Zoom
 	panes      []string // the titles that the screen last drew
 	zoomed     int      // which of those filled it, counting from 1
@@ -54,14 +52,10 @@ type Model struct {
 	notices    int  // of the session's, already shown
 	started    bool // a world has been shown
 
-	pendingSelection map[string]string // a selection that is yet to be made
-	progress         lessonProgress
-	otherProgress    lessonProgress // in the private copy while the class is shown, and the reverse
-	messagesToStep   int            // for the step on show
-	answers          map[int]bool   // by step, whether the first one given was right
-	presentation     *presentation  // the last that was presented or followed
-	leading          bool           // a presenter whose view the class follows
-	strayed          bool           // a viewer who has stopped following
+	// pendingSelection is a lesson's or a presenter's, until a snapshot has come in which it can be made.
+	pendingSelection map[string]string
+	lessonState
+	classState
 
 	width, height int
 	appearance    appearance
@@ -73,27 +67,17 @@ type Model struct {
 	commands      []tea.Cmd             // for Update to return
 }
 
-// A message replaces the screen's explanation for a few seconds.
-type message struct {
-	text   string
-	style  draw.Style
-	serial int
-}
-
 type (
 	frameMsg   struct{ from *live.Viewer }
-	expiredMsg struct{ serial int }
 	animateMsg struct{}
 )
 
-const (
-	messageTime  = 4 * time.Second
-	animationGap = 40 * time.Millisecond
-)
+const animationGap = 40 * time.Millisecond
 
 // New returns an interface that shows a viewer's session.
 func New(viewer *live.Viewer, options Options) *Model {
-	m := &Model{options: options, shared: viewer, viewer: viewer, frame: viewer.Frame(), awaited: map[*live.Viewer]bool{}, answers: map[int]bool{}}
+	m := &Model{options: options, joined: viewer, viewer: viewer, frame: viewer.Frame(), awaited: map[*live.Viewer]bool{}}
+	m.answers = map[int]bool{}
 	m.notices = m.frame.Notices
 	if !m.frame.Ready {
 		m.notices = 0
@@ -110,7 +94,7 @@ func New(viewer *live.Viewer, options Options) *Model {
 // Close leaves the session, and ends the private copy if there is one.
 func (m *Model) Close() {
 	m.closeFork()
-	m.shared.Leave()
+	m.joined.Leave()
 }
 
 // Init implements tea.Model.
@@ -138,14 +122,14 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		delete(m.awaited, msg.from)
 		m.addCommand(m.awaitFrame())
 	case tea.KeyPressMsg:
-		m.queueKey(keystroke{name: keyName(msg), text: msg.Text})
+		m.queueKey(msg)
 	case tea.MouseClickMsg:
 		m.click(msg.Mouse())
 	case tea.MouseWheelMsg:
 		m.wheel(msg.Mouse())
 	case tea.PasteMsg:
 		if m.prompt != nil {
-			m.prompt.input.Insert(msg.Content)
+			m.prompt.edit(msg, true)
 		}
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
@@ -196,27 +180,7 @@ func (m *Model) refresh() {
 	m.stepLessonMessages()
 }
 
-// announce shows a notice until the next key, since the user may have looked away.
-func (m *Model) announce(n live.Notice) {
-	style := draw.Accent
-	switch watching := m.viewer.ReadOnly(); {
-	case n.Kind == live.Stepped && m.tracingTab() == m.tabs[m.current]:
-		return // the screen tells of it
-	case n.Kind == live.Stepped:
-	case n.Kind == live.Alert:
-		style = draw.Warn
-	case n.Kind == live.Noted:
-		n.Text, style = "Note: "+n.Text+".", draw.Warn
-	case watching:
-		n.Text = "From the presenter: " + n.Text
-	case n.Kind == live.Changed:
-		return // the key has said so already
-	default:
-		n.Text += ". u undoes, U redoes."
-	}
-	m.message = message{n.Text, style, m.message.serial + 1}
-}
-
+// watch tells the session which snapshots the screens need.
 func (m *Model) watch() {
 	var standby []live.Request
 	for i, t := range m.tabs {
@@ -237,7 +201,7 @@ func (m *Model) redraw() {
 	m.watch() // after drawing, since a view may fit its query to the room that it got
 	if m.animated(&m.cells) && !m.animating {
 		m.animating = true
-		m.addCommand(tea.Tick(animationGap, func(time.Time) tea.Msg { return animateMsg{} }))
+		m.sendAfter(animationGap, animateMsg{})
 	}
 }
 
@@ -253,50 +217,33 @@ func (m *Model) View() tea.View {
 	return view
 }
 
-// Say implements screen.UI.
-func (m *Model) Say(text string) { m.show(text, draw.Accent) }
-
-func (m *Model) show(text string, style draw.Style) {
-	m.message = message{text, style, m.message.serial + 1}
-	expired := expiredMsg{m.message.serial}
-	m.addCommand(tea.Tick(messageTime, func(time.Time) tea.Msg { return expired }))
-}
-
-// succeeded shows an error, if there is one.
-func (m *Model) succeeded(err error) bool {
-	if err != nil {
-		m.show(m.errorText(err), draw.Bad)
-	}
-	return err == nil
-}
-
-// Send implements screen.UI.
-func (m *Model) Send(events ...world.Event) { m.succeeded(m.send(events...)) }
-
-func (m *Model) send(events ...world.Event) error {
-	var words []string
-	for _, e := range events {
-		words = append(words, screen.Describe(e, m.frame.Settings.Peers))
-	}
-	text := strings.Join(words, ", ")
-	if err := m.viewer.Send(text, events...); err != nil {
-		return err
-	}
-	if m.frame.Furthest > m.frame.Cycle {
-		text += "; a new future starts here, and u brings back the old one"
-	}
-	m.Say(text)
-	return nil
-}
-
-// Pause implements screen.UI.
-func (m *Model) Pause() { _ = m.viewer.Run(false) } // a viewer who may not simply sees it run on
-
-// Ask implements screen.UI.
-func (m *Model) Ask(question, initial string, answer func(string) error) {
-	m.prompt = &prompt{question: question, answer: answer}
-	m.prompt.input.Offer(initial)
-}
-
-// Viewer returns the model's hold on the session that it shows, which may be a fork.
+// Viewer returns the viewer of the session on show, which may be a fork.
 func (m *Model) Viewer() *live.Viewer { return m.viewer }
+
+// A Painting describes a frame that Paint drew.
+type Painting struct {
+	Theme draw.Theme
+	// Complete is false while part of the screen waits for the simulation.
+	Complete bool
+	// Animated asks for another frame soon, even if nothing happens.
+	Animated bool
+	// Mouse asks the terminal for clicks and the wheel.
+	Mouse bool
+}
+
+// Paint draws the present, for a caller that keeps the screen itself. Such a
+// caller sends the model no window size, so that Update draws nothing and frames
+// can be skipped for free.
+func (m *Model) Paint(f *draw.Frame, width, height int) Painting {
+	m.refresh()
+	m.draw(f.Reset(width, height))
+	m.watch()
+	m.drawn = f
+	return Painting{Theme: m.appearance.theme(), Complete: m.frame.Ready && m.hasSnapshots(), Animated: m.animated(f), Mouse: !m.appearance.noMouse}
+}
+
+// animated reports whether a picture is still moving. A fast run brings enough frames of its own.
+func (m *Model) animated(f *draw.Frame) bool {
+	fast := m.frame.Running && m.frame.Speed >= 10 && (m.frame.Rate == 0 || m.frame.Rate > 7)
+	return f.Moving() && !fast
+}

@@ -61,6 +61,12 @@ func TestASavedRunGivesTheNumbersOnTheScreen(t *testing.T) {
 	}
 }
 
+func TestAPromptEditsItsSuggestion(t *testing.T) {
+	ui := tuitest.Start(t, "demo").Press("X down enter").Shows("Share to kill: 30%")
+	ui.Press("left backspace 5").Shows("Share to kill: 35%").Press("end ctrl+w ctrl+v").Send(tea.PasteMsg{Content: "0.\x1b1"})
+	ui.Shows("Share to kill: 0.1").Press("enter").Shows("180 peers")
+}
+
 func TestSettings(t *testing.T) {
 	ui := jump(tuitest.Start(t, "demo").Resize(160, 48), "5")
 	ui.Press("o /").Answer("network.loss").Shows("Chance that a message is lost")
@@ -156,6 +162,7 @@ func TestAClassroom(t *testing.T) {
 	presenter := tuitest.Open(t, session.Join(false), tui.Options{Role: "presenter"})
 	student := tuitest.Open(t, session.Join(true), tui.Options{Role: "watching", Fork: &live.Options{}})
 	presenter.Press("n n n").Shows("presenter, 1 viewer")
+	tuitest.Open(t, session.Join(true), tui.Options{Role: "viewer"}).Shows("viewer, with 1 other")
 	student.Press("n").Shows("cycle 3 ", "Only a presenter").Press("F n n L").Shows("cycle 5 ", "private copy", "load 90%")
 	presenter.Press("n").Shows("cycle 4 ", "load 80%")
 	student.Press("F").Shows("cycle 4 ", "load 80%").Press("s").Await("Saved")

@@ -1,14 +1,9 @@
 package tui
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	tea "charm.land/bubbletea/v2"
 
 	"peerscope/tui/draw"
-	"peerscope/tui/screen"
 )
 
 // A keyTarget is a place on the screen where a click presses a key.
@@ -21,7 +16,7 @@ func (m *Model) click(mouse tea.Mouse) {
 	m.lead()
 	switch target := m.drawn.At(mouse.X, mouse.Y).(type) {
 	case keyTarget:
-		m.queueKey(keystroke{name: string(target)})
+		m.queueKey(tea.KeyPressMsg{Text: string(target)})
 	case draw.Row:
 		m.selectRow(target)
 	case choiceTarget:
@@ -40,57 +35,13 @@ func (m *Model) click(mouse tea.Mouse) {
 }
 
 func (m *Model) wheel(mouse tea.Mouse) {
-	name := map[tea.MouseButton]string{tea.MouseWheelUp: "up", tea.MouseWheelDown: "down"}[mouse.Button]
-	if name != "" && m.prompt == nil {
-		m.queueKey(keystroke{name: name})
+	switch {
+	case m.prompt != nil:
+	case mouse.Button == tea.MouseWheelUp:
+		m.queueKey(tea.KeyPressMsg{Code: tea.KeyUp})
+	case mouse.Button == tea.MouseWheelDown:
+		m.queueKey(tea.KeyPressMsg{Code: tea.KeyDown})
 	}
-}
-
-// listKey returns the key that moves over the list which the arrows now drive.
-func listKey(keys []screen.Key) (key screen.Key, exists bool) {
-	if i := slices.IndexFunc(keys, func(k screen.Key) bool { return k.Cursor != nil && !k.Off }); i >= 0 {
-		return keys[i], true
-	}
-	return key, false
-}
-
-// selectRow arrives from the row above, so that the screen does all that it does for an arrow.
-func (m *Model) selectRow(row draw.Row) {
-	if key, ok := listKey(m.localKeys()); ok && key.Cursor == row.Cursor {
-		row.Cursor.Index = row.Index - 1
-		m.useLocalKey(key, 1)
-	}
-}
-
-// withFind adds the key / to a list that has none of its own.
-func (m *Model) withFind(keys []screen.Key) []screen.Key {
-	list, ok := listKey(keys)
-	if !ok || slices.ContainsFunc(keys, func(k screen.Key) bool { return k.Names == "/" }) {
-		return keys
-	}
-	return append(keys, screen.Key{Names: "/", Label: "find", Help: "Find the next " + list.Label + " that mentions a word", Do: do(func() {
-		m.Ask("Find", m.lastSearch, func(text string) error {
-			index, found := list.Cursor.Find(text)
-			if !found {
-				return fmt.Errorf("no %s mentions %q", list.Label, strings.ToLower(text))
-			}
-			m.lastSearch = text
-			m.selectRow(draw.Row{Cursor: list.Cursor, Index: index})
-			return nil
-		})
-	})})
-}
-
-// zoomNext enlarges one pane after another, and then shows them all again.
-func (m *Model) zoomNext() {
-	m.stopFollowing()
-	m.zoom = draw.Zoom{Nth: (m.zoomed + 1) % (len(m.panes) + 1)}
-	m.zoomed = m.zoom.Nth
-}
-
-func (m *Model) unzoom() {
-	m.stopFollowing()
-	m.zoom = draw.Zoom{}
 }
 
 func (m *Model) toggleMouse() {

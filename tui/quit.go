@@ -72,14 +72,14 @@ func (q *quitQuestion) draw(c draw.Canvas) {
 func (q *quitQuestion) keys() []screen.Key {
 	m := q.m
 	return []screen.Key{
-		{Names: "s enter", Label: "save", Help: "Save and quit", Do: do(func() {
+		{Names: "s enter", Label: "save", Help: "Save and quit", Do: screen.Do(func() {
 			_ = m.privateViewer().Run(false) // ends a long jump
 			m.requestRun(m.privateViewer(), func(*world.Scenario) tea.Msg { return settledMsg{} })
 		})},
-		{Names: "d", Label: "discard", Help: "Discard and quit", Do: do(func() {
+		{Names: "d", Label: "discard", Help: "Discard and quit", Do: screen.Do(func() {
 			q.discard = true
 			m.addCommand(tea.Quit)
 		})},
-		{Names: "esc", Label: "stay", Help: "Stay", Do: do(func() { m.quitting = nil })},
+		{Names: "esc", Label: "stay", Help: "Stay", Do: screen.Do(func() { m.quitting = nil })},
 	}
 }

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"peerscope/tui/draw"
 	"peerscope/tui/live"
-	"peerscope/tui/screen"
 	"peerscope/world"
 )
 
@@ -66,51 +64,35 @@ func (m *Model) addRivals(rivals ...*world.Scenario) error {
 	return err
 }
 
-// rivalList is the dialog that picks a preset to race against.
-type rivalList struct {
-	m      *Model
-	list   []*world.Scenario
-	cursor draw.Cursor
-}
-
-// newRivals offers the presets that can run on this world and would bring something new to the race.
-func newRivals(m *Model) *rivalList {
-	d, seen := &rivalList{m: m}, map[string]bool{}
-	isNew := func(s *world.Scenario) bool {
-		rules := fmt.Sprint(s.Protocols)
-		for _, setting := range protocolSettings(s) {
-			rules += " " + setting.Text()
-		}
-		defer func() { seen[rules] = true }()
-		return !seen[rules]
-	}
+// offerRivals lists the presets that can run on this world and would bring something new to the race.
+func (m *Model) offerRivals() {
+	d := &menu{title: "Race against a preset's protocols", note: "on this world", noun: "preset", verb: "add"}
+	seen := map[string]bool{}
 	for _, s := range m.frame.Variants {
-		isNew(s)
+		seen[rulesOf(s)] = true
 	}
 	// The usual ones come first, since of presets with the same rules only one is listed.
 	usual := usualBalancers(m.frame.Variants[0])
 	first := slices.DeleteFunc(slices.Clone(allPresets()), func(s *world.Scenario) bool { return !slices.Contains(usual, s.Name) })
 	for _, preset := range append(first, allPresets()...) {
-		if s := withProtocolsOf(preset, m.frame.Variants[0]); s.Validate() == nil && isNew(s) {
-			d.list = append(d.list, s)
+		s := withProtocolsOf(preset, m.frame.Variants[0])
+		if s.Validate() == nil && !seen[rulesOf(s)] {
+			seen[rulesOf(s)] = true
+			d.items = append(d.items, menuItem{s.Name, s.About, func() { m.succeeded(m.addRivals(s)) }})
 		}
 	}
-	return d
-}
-
-func (d *rivalList) draw(c draw.Canvas) {
-	inside := dialogBox(c, 120, len(d.list)+3, "Race against a preset's protocols", "on this world")
-	if len(d.list) == 0 {
-		inside.Notice("No other preset suits this world", "")
+	if len(d.items) == 0 {
+		m.Say("No other preset suits this world.")
 		return
 	}
-	selected := d.list[d.cursor.Index]
-	rows, detail := withDetail(inside, 2, selected.Name)
-	rows.Table(presetTable(d.list, &d.cursor, false))
-	detail.Wrap(draw.Plain, selected.About)
+	m.dialog, m.dialogKey = d, "a"
 }
 
-func (d *rivalList) keys() []screen.Key {
-	return append(screen.CursorKeys(&d.cursor, len(d.list), "preset"), screen.Key{Names: "enter", Label: "add", Help: "Add it to the race",
-		Off: len(d.list) == 0, Do: do(func() { d.m.succeeded(d.m.addRivals(d.list[d.cursor.Index])) })})
+// rulesOf is the same for scenarios that run the same protocols in the same way.
+func rulesOf(s *world.Scenario) string {
+	rules := fmt.Sprint(s.Protocols)
+	for _, setting := range protocolSettings(s) {
+		rules += " " + setting.Text()
+	}
+	return rules
 }

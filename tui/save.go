@@ -29,13 +29,13 @@ func (m *Model) save() {
 
 // requestRun sends a message once the session has done all that was asked so far.
 func (m *Model) requestRun(from *live.Viewer, message func(*world.Scenario) tea.Msg) {
-	recorded, done := make(chan *world.Scenario, 1), from.Session().Done()
-	if !m.succeeded(from.RequestRun(func(s *world.Scenario) { recorded <- s })) {
+	runs, done := make(chan *world.Scenario, 1), from.Session().Done()
+	if !m.succeeded(from.RequestRun(func(s *world.Scenario) { runs <- s })) {
 		return
 	}
 	m.addCommand(func() tea.Msg {
 		select {
-		case run := <-recorded:
+		case run := <-runs:
 			return message(run)
 		case <-done:
 			return nil
@@ -48,7 +48,7 @@ func (m *Model) writeRun(msg runMsg) {
 	if !m.succeeded(err) {
 		return
 	}
-	m.message = message{report, draw.Good, m.message.serial + 1}
+	m.showUntilKey(report, draw.Good)
 	if msg.from == m.privateViewer() { // a class's run stays unsaved, as its presenter's copy may never arrive
 		msg.from.Session().MarkSaved(msg.run)
 	}
@@ -65,12 +65,12 @@ func FileName(run *world.Scenario) string {
 	return fmt.Sprintf("%.40s-%d.toml", name, run.Cycles)
 }
 
-// privateViewer returns the hold on the session that ends with this model, if there is one. A class's goes on.
+// privateViewer returns the viewer of the session that ends with this model, if there is one. A class's goes on.
 func (m *Model) privateViewer() *live.Viewer {
 	if m.options.Fork != nil {
 		return m.fork
 	}
-	return m.shared
+	return m.joined
 }
 
 // Unsaved returns the runs that Close would lose, unless the user chose to discard

@@ -24,7 +24,7 @@ func editable(key string) bool {
 	return key != "about" && key != "cycles" && !scenario.ReadsFile(key) && !scenario.IsData(key)
 }
 
-func newSettings(m *Model) *settings { return &settings{m: m} }
+func (m *Model) newSettings() dialog { return &settings{m: m} }
 
 func (d *settings) list() []world.Setting {
 	return slices.DeleteFunc(d.m.frame.Settings.Settings(), func(s world.Setting) bool {
@@ -32,10 +32,13 @@ func (d *settings) list() []world.Setting {
 	})
 }
 
-// valueText gives a word without the quotes that TOML would put around it.
+// valueText gives words without the quotes that TOML would put around them.
 func valueText(s world.Setting) string {
 	if word, ok := s.Value().(string); ok {
 		return word
+	}
+	if words, ok := s.Value().([]string); ok && len(words) > 0 {
+		return strings.Join(words, ",")
 	}
 	return strings.Join(strings.Fields(s.Text()), " ")
 }
@@ -82,8 +85,8 @@ func (d *settings) keys() []screen.Key {
 	list := d.list()
 	return append(screen.CursorKeys(&d.cursor, len(list), "setting"),
 		screen.Key{Names: "enter", Label: "change", Help: "Type a new value", Off: d.cursor.Index >= len(list),
-			Do: do(func() { d.edit(list[d.cursor.Index]) })},
-		screen.Key{Names: "/", Label: "search", Help: "Show only the settings that mention a word", Do: do(d.search)},
+			Do: screen.Do(func() { d.edit(list[d.cursor.Index]) })},
+		screen.Key{Names: "/", Label: "search", Help: "Show only the settings that mention a word", Do: screen.Do(d.search)},
 	)
 }
 
@@ -122,7 +125,7 @@ func (d *settings) edit(setting world.Setting) {
 			s.Name = key[strings.LastIndexByte(key, '.')+1:] + " " + valueText(changed)
 			return m.addRivals(s)
 		case setting.Live:
-			return m.send(world.Event{Do: "set", Key: key, Value: changed.Value()})
+			return m.send(screen.Set(key, changed.Value()))
 		case changed.Text() == setting.Text():
 			return nil
 		}

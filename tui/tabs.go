@@ -94,3 +94,16 @@ func (t *screenTab) keys() []screen.Key {
 func (m *Model) runs(protocol string) bool {
 	return protocol == "" || m.frame.Variants[m.variant].Runs(protocol)
 }
+
+// tracingTab returns the screen whose messages N and B step through: the one on show or, if that has none, Messages.
+func (m *Model) tracingTab() *screenTab {
+	if t, ok := m.tabs[m.current].(*screenTab); ok && m.runs(t.about.Protocol) {
+		if _, traces := t.request().Probe.(live.Tracer); traces {
+			return t
+		}
+	}
+	return m.tabs[len(m.tabs)-1].(*screenTab)
+}
+
+// showsMessages reports whether the screen on show has messages of its own.
+func (m *Model) showsMessages() bool { return m.tracingTab() == m.tabs[m.current] }

@@ -10,8 +10,9 @@ import (
 	"peerscope/tui/screen"
 )
 
-// A screen's key reads the last snapshot. So one that comes before the snapshot
-// shows the key before it has to wait, or two presses would count as one.
+// A screen's key works from the last snapshot: ] raises the value that it shows. If
+// that snapshot does not show the last key's effect yet, the key waits in a queue.
+// Otherwise two quick presses would count as one.
 
 const (
 	// longestKeyWait is the longest that any other key waits behind such a key.
@@ -21,17 +22,18 @@ const (
 
 type (
 	keystroke struct {
-		name, text string
-		at         time.Time
+		tea.KeyPressMsg
+		name string
+		at   time.Time
 	}
 	keyOverdueMsg struct{}
 )
 
-func (m *Model) queueKey(key keystroke) {
-	key.at = time.Now()
-	m.queuedKeys = append(m.queuedKeys, key)
-	if m.answerKeys(); len(m.queuedKeys) > 0 {
-		m.addCommand(tea.Tick(longestKeyWait, func(time.Time) tea.Msg { return keyOverdueMsg{} }))
+func (m *Model) queueKey(key tea.KeyPressMsg) {
+	m.queuedKeys = append(m.queuedKeys, keystroke{key, keyName(key), time.Now()})
+	m.answerKeys()
+	if len(m.queuedKeys) > 0 {
+		m.sendAfter(longestKeyWait, keyOverdueMsg{})
 	}
 }
 
@@ -45,7 +47,7 @@ func (m *Model) answerKeys() {
 		key := m.queuedKeys[0]
 		m.queuedKeys = m.queuedKeys[1:]
 		m.lead()
-		m.press(key.name, key.text)
+		m.press(key)
 		m.refresh()
 	}
 }

@@ -72,6 +72,7 @@ func (m *Model) applySelection() {
 	}
 }
 
+// choose sets each choice from a selection.
 func choose(choices []screen.Choice, selection map[string]string) error {
 	var names []string
 	var refusals []error
@@ -107,4 +108,16 @@ func (t *metricsTab) choices() []screen.Choice { return metricChoice(&t.cursor, 
 
 func metricChoice(cursor *draw.Cursor, metrics []world.Metric) []screen.Choice {
 	return []screen.Choice{screen.RowByName("metric", "The name of the charted metric.", cursor, metrics, func(m world.Metric) string { return m.Name })}
+}
+
+// zoomNext enlarges one pane after another, and then shows them all again.
+func (m *Model) zoomNext() {
+	m.stopFollowing()
+	m.zoom = draw.Zoom{Nth: (m.zoomed + 1) % (len(m.panes) + 1)}
+	m.zoomed = m.zoom.Nth
+}
+
+func (m *Model) unzoom() {
+	m.stopFollowing()
+	m.zoom = draw.Zoom{}
 }

@@ -101,7 +101,7 @@ func (c Canvas) chartLegend(ch Chart) int {
 	if len(symbols) == 0 || c.H < 4 {
 		return 0
 	}
-	return min(c.H-c.Sub(0, 0, c.W, c.H).Legend(symbols...).H, c.H)
+	return min(c.H-c.Legend(symbols...).H, c.H)
 }
 
 func (ch Chart) yScale() (y scale, known bool) {

@@ -95,18 +95,6 @@ func TestTableScrollsToItsCursorAndDropsColumns(t *testing.T) {
 	}
 }
 
-func TestInput(t *testing.T) {
-	var in Input
-	in.Insert("ac\x1b")
-	for _, key := range []string{"backspace", "left", "f5"} {
-		in.Edit(key)
-	}
-	in.Insert("b")
-	if in.String() != "abc" {
-		t.Errorf("got %q", in.String())
-	}
-}
-
 func TestNumbers(t *testing.T) {
 	for _, c := range [][2]string{
 		{Number(math.NaN()), Dash}, {Number(0.98765), "0.988"}, {Number(9.999), "10.0"}, {Number(1234), "1234"},

@@ -1,7 +1,5 @@
 package draw
 
-import "charm.land/lipgloss/v2"
-
 // Flex is a size for Cols and Rows: a share, by weight, of what the fixed sizes leave.
 func Flex(weight int) int { return -weight }
 
@@ -81,17 +79,16 @@ func (c Canvas) pane(line, heading Style, title, note string) Canvas {
 		return Canvas{}
 	}
 	c = c.placePane(title)
-	b := lipgloss.RoundedBorder()
 	for _, y := range [...]int{0, c.H - 1} {
 		c.Row(y).Fill(line, '─')
 	}
 	for _, x := range [...]int{0, c.W - 1} {
 		c.Sub(x, 0, 1, c.H).Fill(line, '│')
 	}
-	c.At(0, 0).Put(line, b.TopLeft)
-	c.At(0, c.H-1).Put(line, b.BottomLeft)
-	c.Right(0, line, b.TopRight)
-	c.Right(c.H-1, line, b.BottomRight)
+	c.Set(0, 0, line, '╭')
+	c.Set(c.W-1, 0, line, '╮')
+	c.Set(0, c.H-1, line, '╰')
+	c.Set(c.W-1, c.H-1, line, '╯')
 	top, x := c.Sub(1, 0, c.W-2, 1), 0
 	if title != "" {
 		x = top.Text(0, 0, heading, " "+title+" ")

@@ -75,6 +75,14 @@ func Count[T ~int | ~int32 | ~int64 | ~uint32](n T) string {
 	return digits
 }
 
+// WholeLabel is Count for an axis of whole things. It gives no label between them.
+func WholeLabel(v float64) string {
+	if v != math.Trunc(v) {
+		return ""
+	}
+	return Count(int(v))
+}
+
 // Plural gives a count with its noun: 1 ring, 3 rings.
 func Plural(n int, noun string) string {
 	if n != 1 {

@@ -47,6 +47,12 @@ func (c *Cursor) Move(by, n int) { c.Index = max(min(c.Index+by, n-1), 0) }
 // Page returns how many rows were last visible.
 func (c *Cursor) Page() int { return max(c.page, 1) }
 
+// Top returns the first row that was last visible.
+func (c *Cursor) Top() int { return c.top }
+
+// ScrollTo asks for a row to be the first visible, as far as the selected one stays in sight.
+func (c *Cursor) ScrollTo(top int) { c.top = top }
+
 // Find returns the next row with a cell that is a text or, failing that, the next that mentions it, in any letter case.
 func (c *Cursor) Find(text string) (index int, found bool) {
 	text = strings.ToLower(text)

@@ -80,7 +80,8 @@ func (t *Terminal) compare(f *Frame) {
 		if c == t.shown[i] && t.theme.Depth < Colours16 && !t.theme.NoBraille {
 			continue
 		}
-		if c = (cell{t.theme.glyph(c.glyph), t.theme.style(c)}); c.blank() {
+		c = cell{t.theme.glyph(c.glyph), t.theme.style(c)}
+		if c.blank() {
 			c.style = Plain
 		}
 		if c != t.shown[i] && c.glyph != covered {

@@ -26,20 +26,31 @@ type Chooser[S any] interface {
 	Choices(snapshot *S) []Choice
 }
 
-// OneOf is a choice among words, which index counts from 0.
-func OneOf[T ~int](name, help string, index *T, words ...string) Choice {
+// Among is a choice of one of some values, each of which has a word. The screen opens with the first.
+func Among[T comparable](name, help string, value *T, values []T, words []string) Choice {
 	c := Choice{Name: name, Help: help, Set: func(text string) error {
 		i := slices.IndexFunc(words, func(word string) bool { return strings.EqualFold(word, text) })
 		if i < 0 && text != "" {
 			return tomlfile.Unknown(name, text, words)
 		}
-		*index = T(max(i, 0))
+		if len(values) > 0 {
+			*value = values[max(i, 0)]
+		}
 		return nil
 	}}
-	if int(*index) < len(words) {
-		c.Value = words[*index]
+	if i := slices.Index(values, *value); i >= 0 {
+		c.Value = words[i]
 	}
 	return c
+}
+
+// OneOf is a choice among words, which index counts from 0.
+func OneOf[T ~int](name, help string, index *T, words ...string) Choice {
+	indexes := make([]T, len(words))
+	for i := range indexes {
+		indexes[i] = T(i)
+	}
+	return Among(name, help, index, indexes, words)
 }
 
 // Page is the choice of what the key v switches between.
@@ -49,18 +60,7 @@ func Page[T ~int](index *T, pages ...string) Choice {
 
 // Either is a choice of two words, the second of which means true.
 func Either(name, help string, on *bool, no, yes string) Choice {
-	index := 0
-	if *on {
-		index = 1
-	}
-	c := OneOf(name, help, &index, no, yes)
-	set := c.Set
-	c.Set = func(text string) error {
-		err := set(text)
-		*on = index == 1
-		return err
-	}
-	return c
+	return Among(name, help, on, []bool{false, true}, []string{no, yes})
 }
 
 // WholeNumber is a choice of a number from 0 up, which is 0 at first.

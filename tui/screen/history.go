@@ -3,6 +3,7 @@ package screen
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"peerscope/tui/draw"
@@ -53,13 +54,12 @@ func (p Past) Tail(cycles int) Past {
 // Series returns a metric's value in each cycle. It is empty if there is no such metric.
 func (p Past) Series(metric string) []float64 {
 	values := make([]float64, 0, len(p.Rows))
-	for _, first := range p.Rows[:min(len(p.Rows), 1)] {
-		for i, m := range first.Metrics {
-			if m.Name == metric {
-				for _, row := range p.Rows {
-					values = append(values, row.Values[i])
-				}
-			}
+	if len(p.Rows) == 0 {
+		return values
+	}
+	if i := slices.IndexFunc(p.Rows[0].Metrics, func(m world.Metric) bool { return m.Name == metric }); i >= 0 {
+		for _, row := range p.Rows {
+			values = append(values, row.Values[i])
 		}
 	}
 	return values
@@ -81,12 +81,7 @@ func (p Past) Chart(series ...draw.Series) draw.Chart {
 	chart := draw.Chart{Series: series, Events: p.Events, Unit: "cycle"}
 	if len(p.Rows) > 0 {
 		chart.From, chart.To = float64(p.Rows[0].Cycle), float64(p.Rows[len(p.Rows)-1].Cycle)
-		chart.FormatX = func(cycle float64) string {
-			if cycle != math.Trunc(cycle) {
-				return ""
-			}
-			return draw.Count(int(cycle))
-		}
+		chart.FormatX = draw.WholeLabel
 	}
 	return chart
 }

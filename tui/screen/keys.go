@@ -1,6 +1,8 @@
 package screen
 
 import (
+	"slices"
+
 	"peerscope/tui/draw"
 	"peerscope/world"
 	"peerscope/world/node"
@@ -44,12 +46,33 @@ type UI interface {
 	Ask(prompt, initial string, answer func(text string) error)
 	// Say shows a short message.
 	Say(message string)
-	// Pause stops the run, if this viewer may.
-	Pause()
 }
 
 // Sign turns the which of a pair of keys, such as "up down", into -1 or +1.
 func Sign(which int) int { return 2*which - 1 }
+
+// Rotate returns the index before or after i among n, going round at the ends.
+func Rotate(i, which, n int) int { return (i + n + Sign(which)) % n }
+
+// Neighbour returns the step below v or above it, by the which of a pair of keys. It stops at the ends.
+func Neighbour(steps []float64, v float64, which int) float64 {
+	i, exact := slices.BinarySearch(steps, v)
+	if which == 0 {
+		i--
+	} else if exact {
+		i++
+	}
+	return steps[max(min(i, len(steps)-1), 0)]
+}
+
+// Do makes the work of a key from a function that needs no arguments.
+func Do(action func()) func(UI, int) { return func(UI, int) { action() } }
+
+// Send makes the work of a key that sends an event.
+func Send(e world.Event) func(UI, int) { return func(ui UI, _ int) { ui.Send(e) } }
+
+// Set returns the event that changes a setting.
+func Set(key string, value any) world.Event { return world.Event{Do: "set", Key: key, Value: value} }
 
 // CursorKeys returns the keys that move a cursor over n rows, each of which is a noun.
 func CursorKeys(cursor *draw.Cursor, n int, noun string) []Key {

@@ -12,20 +12,5 @@ import (
 
 // All returns them in the order of their tabs, which follow the Overview.
 func All() []screen.Screen {
-	return []screen.Screen{
-		// 2 Clusters
-		clusters.Screen,
-
-		// 3 Ring
-		ring.Screen,
-
-		// 4 Tickets
-		tickets.Screen,
-
-		// 5 Servers
-		servers.Screen,
-
-		// 6 Chains
-		chains.Screen,
-	}
+	return []screen.Screen{clusters.Screen, ring.Screen, tickets.Screen, servers.Screen, chains.Screen}
 }

@@ -41,7 +41,7 @@ func (l *Log) Moving() []*node.Record {
 	return moving
 }
 
-// A Picture is a picture across which messages travel.
+// A Picture is where messages are drawn as they travel.
 type Picture struct {
 	Plot  draw.Plotter
 	Place func(p world.Peer) (at draw.Point, pictured bool)
@@ -69,12 +69,12 @@ func (r route) draw(from, to, every float64, style draw.Style) {
 }
 
 // DrawMoving draws messages between the places of their peers. Draw it before the peers, so that they stay in sight.
-func (l *Log) DrawMoving(stage Picture) {
+func (l *Log) DrawMoving(picture Picture) {
 	for _, r := range l.Moving() {
-		from, fromPictured := stage.Place(r.From)
-		to, toPictured := stage.Place(r.To)
-		way := route{stage.Plot, from, from.Toward(to, 0.5), to}
-		if c := stage.Centre; c != nil {
+		from, fromPictured := picture.Place(r.From)
+		to, toPictured := picture.Place(r.To)
+		way := route{picture.Plot, from, from.Toward(to, 0.5), to}
+		if c := picture.Centre; c != nil {
 			way.bend = way.bend.Toward(*c, min(0.5, 16/max(way.bend.Distance(*c), 1)))
 		}
 		if fromPictured && toPictured {
@@ -94,7 +94,8 @@ func (l *Log) drawMessage(r *node.Record, way route) {
 	if r.Fate == node.Lost || r.Fate == node.Severed {
 		end = 0.5
 	}
-	switch come *= end; {
+	come *= end
+	switch {
 	case r.Kind == node.Timer:
 		way.plot.Circle(way.to, gap+1, style)
 	case Died(r):

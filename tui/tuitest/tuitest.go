@@ -72,6 +72,9 @@ func Key(name string) tea.KeyPressMsg {
 	if code, special := specialKeys[name]; special {
 		return tea.KeyPressMsg{Code: code}
 	}
+	if letter, withCtrl := strings.CutPrefix(name, "ctrl+"); withCtrl {
+		return tea.KeyPressMsg{Code: rune(letter[0]), Mod: tea.ModCtrl}
+	}
 	return tea.KeyPressMsg{Text: name} // a key's text is its name, which serves for the other special keys too
 }
 

@@ -24,7 +24,7 @@ const (
 type query struct {
 	serviceType int  // the selected type
 	zoomed      bool // only that type is pictured
-	maxPeers    int  // for peers in the picture
+	maxPeers    int  // in the picture
 	slot        int  // of the inspected peer, if zoomed
 }
 
@@ -110,10 +110,10 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 		s.query.serviceType, s.inspected = w.Type(inspected), inspect(w, inspected)
 	}
 	s.query.serviceType = min(s.query.serviceType, w.Config().Types-1)
-	for kind, census := range w.Census() {
+	for serviceType, census := range w.Census() {
 		t := typeSummary{TypeCensus: census}
-		if max(kind-s.query.serviceType, s.query.serviceType-kind) <= sampledTypes/2 {
-			t.waits = sampleWaits(w, w.Members(kind))
+		if max(serviceType-s.query.serviceType, s.query.serviceType-serviceType) <= sampledTypes/2 {
+			t.waits = sampleWaits(w, w.Members(serviceType))
 		}
 		if len(t.waits) > 0 {
 			s.longestWait = max(s.longestWait, t.waits[0])
@@ -146,101 +146,6 @@ func (s *snapshot) choosePage(c *world.Config) {
 		page := max(min(s.query.maxPeers*c.Types/c.Peers, distinctColours), 1)
 		s.firstType = s.query.serviceType / page * page
 		s.typeCount = min(page, c.Types-s.firstType)
-	}
-}
-
-// gather copies the page's clusters. Of a type too large for the picture it
-// takes a connected part, around the inspected peer if that is not in the usual part.
-func (s *snapshot) gather(w *world.World, inspected world.Peer) {
-	s.index = map[world.Peer]int{}
-	g := gatherer{w, s, s.index}
-	limit := min(s.query.maxPeers*3/2, mostPeers) // some types are larger than usual
-	for kind := s.firstType; kind < s.firstType+s.typeCount; kind++ {
-		members := w.Members(kind)
-		end, before := limit, len(s.nodes)
-		if len(members) > limit {
-			end = s.query.maxPeers
-		}
-		for _, p := range members[:min(len(members), mostPeers)] {
-			g.cluster(p, end)
-		}
-		s.partial = s.partial || len(s.nodes)-before < len(members)
-	}
-	if _, pictured := g.index[inspected]; inspected != world.None && !pictured {
-		s.nodes, s.clusters = nil, 0
-		clear(g.index)
-		g.cluster(inspected, s.query.maxPeers)
-	}
-	if w.Overlay().OneWay() {
-		g.connectOneWay(inspected)
-	} else {
-		g.connect()
-		g.findGone()
-	}
-}
-
-type gatherer struct {
-	w     *world.World
-	s     *snapshot
-	index map[world.Peer]int
-}
-
-// cluster adds the peers of root's type that root can reach, until there are end nodes.
-func (g gatherer) cluster(root world.Peer, end int) {
-	first := len(g.s.nodes)
-	if !g.add(root, end) {
-		return
-	}
-	for i := first; i < len(g.s.nodes); i++ {
-		for _, l := range g.ownLinks(i) {
-			// A hypha comes with its biomass, so that the edge of a sample is not bare.
-			if g.add(l.Peer, end) && g.w.Overlay().Role(l.Peer) != overlay.Leaf {
-				for _, child := range g.ownLinks(len(g.s.nodes) - 1) {
-					if g.w.Overlay().Role(child.Peer) == overlay.Leaf {
-						g.add(child.Peer, end)
-					}
-				}
-			}
-		}
-	}
-	g.s.clusters++
-}
-
-// ownLinks returns a node's open links to its own type.
-func (g gatherer) ownLinks(i int) []overlay.Link {
-	n := g.s.nodes[i]
-	return slices.DeleteFunc(slices.Clone(g.w.Overlay().Links(n.peer)), func(l overlay.Link) bool { return int(l.Type) != n.serviceType || !g.w.Overlay().Open(n.peer, l) })
-}
-
-func (g gatherer) add(p world.Peer, end int) bool {
-	if _, seen := g.index[p]; seen || len(g.s.nodes) >= end {
-		return false
-	}
-	n := describe(g.w, p)
-	n.cluster, g.index[p] = g.s.clusters, len(g.s.nodes)
-	g.s.nodes = append(g.s.nodes, n)
-	return true
-}
-
-// connect adds the links among the nodes, and hangs each biomass on a hypha of its cluster.
-func (g gatherer) connect() {
-	for i := range g.s.nodes {
-		n := &g.s.nodes[i]
-		for _, l := range g.w.Overlay().Links(n.peer) {
-			j, pictured := g.index[l.Peer]
-			if pictured && !g.w.Network().Reaches(n.peer, l.Peer) && g.s.nodes[j].serviceType == n.serviceType && len(g.s.severed) < mostPeers/4 {
-				g.s.severed = append(g.s.severed, link{i, j})
-			}
-			if !pictured || !g.w.Overlay().Open(n.peer, l) {
-				continue
-			}
-			if other := g.s.nodes[j]; n.role == overlay.Leaf && other.role != overlay.Leaf && other.cluster == n.cluster {
-				n.parent = j
-			}
-			if i < j && len(g.s.links) < 8*mostPeers {
-				g.s.links = append(g.s.links, link{i, j})
-			}
-		}
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 // Choices implements screen.Chooser.
 func (v *view) Choices(s *snapshot) []screen.Choice {
 	types := make([]string, len(s.types))
-	for kind := range types {
-		types[kind] = world.TypeName(kind)
+	for serviceType := range types {
+		types[serviceType] = world.TypeName(serviceType)
 	}
 	peer := ""
 	if v.zoomed && v.slot >= 0 {
@@ -21,7 +21,8 @@ func (v *view) Choices(s *snapshot) []screen.Choice {
 		screen.OneOf("type", "The letter of the selected type.", &v.types.Index, types...),
 		screen.Either("view", "One of all, inside.", &v.zoomed, "all", "inside"),
 		{Name: "peer", Help: "The number of the inspected peer.", Value: peer, Set: func(text string) error {
-			if v.slot = -1; text == "" {
+			v.slot = -1
+			if text == "" {
 				return nil
 			}
 			return v.find(text)

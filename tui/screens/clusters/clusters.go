@@ -3,7 +3,6 @@ package clusters
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,7 +37,7 @@ var words = []screen.Word{
 	{Term: "steps", Meaning: "The messages that change the overlay or carry requests: of the inspected peer, or else of all in the picture"},
 }
 
-// firstMaxPeers is the picture's until it has been drawn.
+// firstMaxPeers holds until the picture has been drawn, and so knows its size.
 const firstMaxPeers = 200
 
 type view struct {
@@ -62,13 +61,18 @@ func (v *view) Draw(c draw.Canvas, s *snapshot) {
 		columns = []draw.Canvas{{}, c}
 	}
 	v.drawOverlay(columns[0], s)
-	if !v.zoomed {
+	if v.zoomed {
+		v.drawMembers(columns[1], s)
+	} else {
 		v.drawTypes(columns[1], s)
-		return
 	}
+}
+
+// drawMembers has the selected type's peers and the inspected one. Within a cycle it adds the steps, in place of the list if need be.
+func (v *view) drawMembers(c draw.Canvas, s *snapshot) {
 	members := s.members()
 	v.follow(s, members)
-	parts := columns[1].Rows(draw.Flex(1), min(c.H*3/5, 15))
+	parts := c.Rows(draw.Flex(1), min(c.H*3/5, 15))
 	switch {
 	case !s.log.Within:
 	case c.H >= 28:
@@ -135,19 +139,12 @@ func (v *view) drawTypes(c draw.Canvas, s *snapshot) {
 		inside := halves[1].Pane("Queues in "+world.TypeName(v.types.Index), "cycles of work, longest first")
 		inside.Chart(draw.Chart{
 			Series: []draw.Series{{Values: t.waits, Style: draw.Hue(v.types.Index), Fill: true}}, Max: s.longestWait,
-			From: 1, To: float64(t.Peers), Unit: "peers", FormatX: wholeNumber,
+			From: 1, To: float64(t.Peers), Unit: "peers", FormatX: draw.WholeLabel,
 		})
 	}
 	chart := s.past.Chart(draw.Series{Values: s.past.Series("clusters"), Fill: true})
 	chart.Fine = parts[1].H < 12
 	parts[1].Pane("Clusters over time", "").Chart(chart)
-}
-
-func wholeNumber(x float64) string {
-	if x != math.Trunc(x) {
-		return ""
-	}
-	return draw.Count(int(x))
 }
 
 // follow keeps the cursor on the inspected peer as the list changes.
@@ -184,7 +181,8 @@ func (v *view) memberKeys(members []node) []screen.Key {
 	keys := screen.CursorKeys(&v.members, len(members), "peer")
 	for i, key := range keys {
 		keys[i].Do = func(ui screen.UI, which int) {
-			if key.Do(ui, which); len(members) > 0 {
+			key.Do(ui, which)
+			if len(members) > 0 {
 				v.slot = members[v.members.Index].peer.Slot()
 			}
 		}
@@ -199,49 +197,4 @@ func (v *view) find(text string) error {
 	}
 	v.zoomed, v.slot = true, slot
 	return nil
-}
-
-// pane is the Overview's table of types, with a picture if there is room.
-type pane struct{ picture picture }
-
-func (p *pane) Query() query { return query{maxPeers: p.picture.maxPeers} }
-
-func (*pane) Keys(*snapshot) []screen.Key { return nil }
-
-func (p *pane) Draw(c draw.Canvas, s *snapshot) {
-	inside := c.Pane("Clusters by type", s.clusterCount())
-	const leastPicture = 9
-	tableHeight := len(s.types) + 1
-	switch {
-	case s.overlay && inside.H >= leastPicture && inside.W >= 50:
-		p.drawSideBySide(inside, s)
-	case s.overlay && inside.H >= leastPicture+tableHeight:
-		parts := inside.Rows(draw.Flex(1), tableHeight)
-		p.picture.fit(parts[0])
-		p.picture.draw(parts[0], s)
-		drawTypes(parts[1], s, nil)
-	default:
-		p.picture.maxPeers = 0
-		drawTypes(inside, s, nil)
-	}
-}
-
-func (p *pane) drawSideBySide(inside draw.Canvas, s *snapshot) {
-	const tableWidth = 22
-	columns := inside.Cols(draw.Flex(1), 1, tableWidth)
-	p.picture.fit(columns[0])
-	p.picture.draw(columns[0], s)
-	side := columns[2].Rows(draw.Flex(1), 1, 5, 1)
-	if inside.H < 14 {
-		side = columns[2].Rows(draw.Flex(1), 0, 0, 1) // the table matters more than the legend
-	}
-	drawTypes(side[0], s, nil)
-	if queues := side[0].Below(len(s.types) + 2); queues.H > len(s.types) {
-		queues.Table(draw.Table{
-			Columns: []draw.Column{{}, {Title: "queues", Grow: true}}, Rows: len(s.types),
-			Row: func(kind int) []draw.Cell { return []draw.Cell{typeCell(kind), s.queueCell(kind)} },
-		})
-	}
-	drawLegend(side[2].Sub(0, 0, 14, 5), s)
-	side[3].Text(0, 0, draw.Faint, s.scope())
 }

@@ -48,3 +48,8 @@ func TestAPeerThatIsGoneHasOneCross(t *testing.T) {
 		t.Errorf("%d crosses for one hypha:\n%s", crosses, text)
 	}
 }
+
+func TestTheStepsOfAnInspectedPeerLeaveThePictureInSight(t *testing.T) {
+	ui := tuitest.Start(t, "mycoload", "peers=60", "types=3").Resize(160, 48).Press("2 g").Answer("30")
+	ui.Press("enter N").Shows("╭ Overlay", "╭ Type A", "╭ Steps")
+}

@@ -18,15 +18,15 @@ func (g gatherer) findGone() {
 	places := map[world.Peer]int{}
 	for i, n := range g.s.nodes {
 		for _, l := range g.w.Overlay().Links(n.peer) {
-			kind := int(l.Type)
-			if g.w.Alive(l.Peer) || kind < g.s.firstType || kind >= g.s.firstType+g.s.typeCount {
+			serviceType := int(l.Type)
+			if g.w.Alive(l.Peer) || serviceType < g.s.firstType || serviceType >= g.s.firstType+g.s.typeCount {
 				continue
 			}
 			if _, seen := places[l.Peer]; !seen {
 				places[l.Peer] = len(g.s.gone)
 				g.s.gone = append(g.s.gone, gonePeer{})
 			}
-			if gone := &g.s.gone[places[l.Peer]]; kind == n.serviceType {
+			if gone := &g.s.gone[places[l.Peer]]; serviceType == n.serviceType {
 				gone.own = append(gone.own, i)
 			} else {
 				gone.foreign = append(gone.foreign, i)

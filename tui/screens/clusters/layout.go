@@ -184,11 +184,11 @@ func (l *layout) spread(d disc) {
 func (l *layout) separate(discs []disc) {
 	centres := make([]draw.Point, len(discs))
 	// Clusters keep more distance than they must, which spreads them over the picture.
-	const elbowRoom = 1.22
+	const spacing = 1.22
 	for i, a := range discs {
 		centres[i] = a.centre
 		for j, b := range discs[:i] {
-			repel(&centres[i], &centres[j], (a.radius+b.radius)*elbowRoom, b.radius*b.radius/(a.radius*a.radius+b.radius*b.radius))
+			repel(&centres[i], &centres[j], (a.radius+b.radius)*spacing, b.radius*b.radius/(a.radius*a.radius+b.radius*b.radius))
 		}
 	}
 	for i, d := range discs {

@@ -17,7 +17,7 @@ func (g gatherer) connectOneWay(inspected world.Peer) {
 	for i, n := range g.s.nodes {
 		ends = ends[:0]
 		for _, l := range g.w.Overlay().Links(n.peer) {
-			if j, pictured := g.index[l.Peer]; pictured {
+			if j, pictured := g.s.index[l.Peer]; pictured {
 				ends = append(ends, j)
 			}
 		}

@@ -34,28 +34,28 @@ func drawTypes(c draw.Canvas, s *snapshot, cursor *draw.Cursor) {
 			{Title: "hyphae", Right: true}, {Title: "queue", Grow: true},
 		},
 		Gap: 1 + min(c.W/44, 1), Rows: len(s.types), Cursor: cursor,
-		Row: func(kind int) []draw.Cell {
-			t, whole := s.types[kind], draw.Good
+		Row: func(serviceType int) []draw.Cell {
+			t, whole := s.types[serviceType], draw.Good
 			if t.Clusters != 1 {
 				whole = draw.Warn
 			}
 			return []draw.Cell{
-				typeCell(kind), {Text: count(t.Peers, true)},
+				typeCell(serviceType), {Text: count(t.Peers, true)},
 				{Text: count(t.Clusters, s.overlay), Style: whole}, {Text: count(t.Superpeers, s.tiered)},
-				s.queueCell(kind),
+				s.queueCell(serviceType),
 			}
 		},
 	})
 }
 
-func typeCell(kind int) draw.Cell {
-	return draw.Cell{Text: world.TypeName(kind), Style: draw.Hue(kind) | draw.Bold}
+func typeCell(serviceType int) draw.Cell {
+	return draw.Cell{Text: world.TypeName(serviceType), Style: draw.Hue(serviceType) | draw.Bold}
 }
 
 // queueCell shows a type's queues, longest first, on the same scale as all other types'.
-func (s *snapshot) queueCell(kind int) draw.Cell {
+func (s *snapshot) queueCell(serviceType int) draw.Cell {
 	return draw.Cell{Paint: func(c draw.Canvas) {
-		c.Levels(draw.Hue(kind).Dim(), draw.Resample(s.types[kind].waits, c.W), s.longestWait)
+		c.Levels(draw.Hue(serviceType).Dim(), draw.Resample(s.types[serviceType].waits, c.W), s.longestWait)
 	}}
 }
 

@@ -134,7 +134,7 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 	return s
 }
 
-// lanePeers also counts the chosen ones.
+// lanePeers returns the chosen peers and then their partners, and notes how many are chosen.
 func (s *snapshot) lanePeers(w *world.World) []world.Peer {
 	slots := s.log.Filter.Peers.Slots()
 	if len(slots) == 0 {
@@ -152,7 +152,8 @@ func (s *snapshot) lanePeers(w *world.World) []world.Peer {
 	counts := map[world.Peer]int{}
 	for _, r := range s.rows {
 		for _, p := range [...]world.Peer{r.From, r.To} {
-			if counts[p]++; counts[p] == 1 && !slices.Contains(peers, p) {
+			counts[p]++
+			if counts[p] == 1 && !slices.Contains(peers, p) {
 				partners = append(partners, p)
 			}
 		}

@@ -30,14 +30,13 @@ func newDiagram(s *snapshot, width int, visible []*node.Record, selected *node.R
 	for _, r := range visible {
 		inSight[r.From], inSight[r.To] = true, true
 	}
-	d, longest := diagram{snapshot: s}, 2
+	d := diagram{snapshot: s}
 	for i, l := range s.lanes {
 		if i < s.chosen || inSight[l.peer] {
-			d.lanes, longest = append(d.lanes, l), max(longest, draw.Width(l.name))
+			d.lanes = append(d.lanes, l)
 		}
 	}
-	if len(d.lanes) > width/(longest+1) {
-		longest = max(longest, len(othersName))
+	if !fit(d.lanes, width) {
 		rank := func(l lane) int {
 			if selected != nil && (l.peer == selected.From || l.peer == selected.To) {
 				return 0
@@ -45,7 +44,10 @@ func newDiagram(s *snapshot, width int, visible []*node.Record, selected *node.R
 			return 1
 		}
 		slices.SortStableFunc(d.lanes, func(a, b lane) int { return rank(a) - rank(b) })
-		d.lanes, d.others = d.lanes[:max(width/(longest+1)-1, 0)], true
+		for len(d.lanes) > 0 && !fit(append(slices.Clip(d.lanes), lane{name: othersName}), width) {
+			d.lanes = d.lanes[:len(d.lanes)-1]
+		}
+		d.others = true
 	}
 	slices.SortFunc(d.lanes, func(a, b lane) int { return compareNames(a.name, b.name) })
 	if s.chosen == 1 { // in the middle, its arrows cross the fewest others
@@ -60,6 +62,15 @@ func newDiagram(s *snapshot, width int, visible []*node.Record, selected *node.R
 	}
 	d.spacing = width / max(count, 1)
 	return d
+}
+
+// fit reports whether evenly spaced lanes have room for their names.
+func fit(lanes []lane, width int) bool {
+	longest := 2
+	for _, l := range lanes {
+		longest = max(longest, draw.Width(l.name))
+	}
+	return len(lanes)*(longest+1) <= width
 }
 
 // compareNames puts shorter names first, and so numbers in order.

@@ -107,14 +107,12 @@ func (v *view) Keys(s *snapshot) []screen.Key {
 		{Names: "esc", Help: "Clear the filter, and follow the last message again", Do: func(screen.UI, int) { *v = view{} }},
 		{Names: "[ ]", Help: "Show the previous or next protocol alone", Off: len(s.protocols) < 2, Do: func(_ screen.UI, which int) {
 			all := append([]string{""}, s.protocols...)
-			v.query.protocol = all[(max(slices.Index(all, v.query.protocol), 0)+screen.Sign(which)+len(all))%len(all)]
+			v.query.protocol = all[screen.Rotate(max(slices.Index(all, v.query.protocol), 0), which, len(all))]
 			v.query.peers = s.numbered(v.query.peers)
 		}},
 		{Names: "v", Help: "Leave out routine messages, or show them again", Do: func(screen.UI, int) { v.query.story = !v.query.story }},
 		{Names: "K", Label: "kill", Help: "Crash the peer whose state is shown", Off: !s.inspected.alive, Changes: true,
-			Do: func(ui screen.UI, _ int) {
-				ui.Send(world.Event{Do: "kill"}.On(s.inspected.peer))
-			}},
+			Do: screen.Send(world.Event{Do: "kill"}.On(s.inspected.peer))},
 	})
 }
 

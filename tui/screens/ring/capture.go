@@ -18,7 +18,7 @@ const (
 	mostInStory = 32
 )
 
-// goneCycles is for how many cycles a node that has gone is still drawn. A large ring has more of them.
+// goneCycles is how long a node that has gone is still drawn. A large ring would fill up with them.
 const goneCycles, goneCyclesIfLarge = 12, 4
 
 // outline is the ring as a whole: all that the Overview's pane needs.
@@ -66,18 +66,17 @@ func captureOutline(w *world.World) outline {
 
 // findSides groups the nodes that can talk both ways. Beyond a few groups, the last takes the rest.
 func (o *outline) findSides(w *world.World, r *chord.Ring) {
-	talk := func(a, b world.Peer) bool { return w.Network().Reaches(a, b) && w.Network().Reaches(b, a) }
 	var firsts []world.Peer
 	for i := range o.nodes {
 		n := &o.nodes[i]
-		n.side = slices.IndexFunc(firsts, func(p world.Peer) bool { return talk(p, n.Peer) })
+		n.side = slices.IndexFunc(firsts, func(p world.Peer) bool { return screen.CanTalk(w, p, n.Peer) })
 		if n.side < 0 && len(firsts) < len(sideGlyphs) {
 			firsts = append(firsts, n.Peer)
 		}
 		if n.side < 0 {
 			n.side = len(firsts) - 1
 		}
-		n.severed = n.Successor.Verdict != chord.Dead && !talk(n.Peer, r.Node(r.Rank(n.Successor.To)).Peer)
+		n.severed = n.Successor.Verdict != chord.Dead && !screen.CanTalk(w, n.Peer, r.Node(r.Rank(n.Successor.To)).Peer)
 	}
 	o.sides = len(firsts)
 }

@@ -28,7 +28,8 @@ func (v *view) Choices(s *snapshot) []screen.Choice {
 			return err
 		}},
 		{Name: "key", Help: "A key whose lookup is traced from that node.", Value: key, Set: func(text string) error {
-			if v.query.tracing = false; text == "" || s.total == 0 {
+			v.query.tracing = false
+			if text == "" || s.total == 0 {
 				return nil
 			}
 			return v.traceText(s.notation, text)

@@ -12,7 +12,7 @@ import (
 	"peerscope/tui/screen"
 )
 
-// Small enough to measure in a blink, the first time that anyone looks.
+// These are small enough to measure when the page is first opened.
 const (
 	studyNodes = 4096
 	studyPairs = 1500
@@ -54,7 +54,8 @@ func (k studyKey) measure() *study {
 			n, err := geometry.Build(geometry.Options{
 				Shape: shape.Name, Nodes: studyNodes, Rules: k.rules, Sequential: k.sequential, PRS: i%2 == 1, PNS: i >= 2, Seed: 1,
 			})
-			if result.millis[i] = math.NaN(); err != nil { // this geometry has no such choice
+			if err != nil { // this geometry has no such choice
+				result.millis[i] = math.NaN()
 				continue
 			}
 			result.millis[i] = n.Measure(0, studyPairs).MedianMillis
@@ -89,19 +90,10 @@ func (v *view) geometryChoices() []screen.Choice {
 	failed := screen.OneOf("failed", "Among the geometries, the share of failed nodes, from 0% to 90% in tens.", &v.tenths, shares...)
 	set := failed.Set
 	failed.Set = func(text string) error { return set(cmp.Or(text, shares[firstTenths])) }
-	return []screen.Choice{failed,
-		{Name: "rules", Help: "One of textbook, fitted.", Value: string(v.study.rules), Set: func(text string) error {
-			fitted := false
-			err := screen.Either("rules", "", &fitted, string(geometry.Textbook), string(geometry.Fitted)).Set(text)
-			v.study.rules = map[bool]geometry.Rules{false: geometry.Textbook, true: geometry.Fitted}[fitted]
-			return err
-		}},
-		{Name: "successors", Help: "One of 0, 16.", Value: strconv.Itoa(v.study.sequential), Set: func(text string) error {
-			some := 0
-			err := screen.OneOf("successors", "", &some, "0", strconv.Itoa(sequential)).Set(text)
-			v.study.sequential = some * sequential
-			return err
-		}},
+	return []screen.Choice{
+		failed,
+		screen.Among("rules", "One of textbook, fitted.", &v.study.rules, []geometry.Rules{geometry.Textbook, geometry.Fitted}, []string{"textbook", "fitted"}),
+		screen.Among("successors", "One of 0, 16.", &v.study.sequential, []int{0, sequential}, []string{"0", strconv.Itoa(sequential)}),
 	}
 }
 

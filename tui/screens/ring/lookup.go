@@ -8,7 +8,7 @@ import (
 	"peerscope/tui/draw"
 )
 
-// A lookup is one as far as it is shown.
+// A lookup is a traced one, of which the first few steps are shown.
 type lookup struct {
 	*chord.Trace
 	shown int
@@ -67,7 +67,8 @@ func (p picture) markPath(l lookup) {
 		case chord.TimedOut:
 			glyph = goneGlyph
 		case chord.Forwarded:
-			if hops++; hops <= 9 {
+			hops++
+			if hops <= 9 {
 				glyph = rune('0' + hops)
 			}
 		}

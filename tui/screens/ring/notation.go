@@ -34,6 +34,14 @@ func (n notation) format(id chord.ID) string {
 	return fmt.Sprintf("%016x", uint64(id))[:n.digits]
 }
 
+// before returns the nearest identifier behind one that is written differently.
+func (n notation) before(id chord.ID) chord.ID {
+	if n.width <= widestDecimal {
+		return id - n.width.Unit()
+	}
+	return id - max(n.width.Unit(), 1<<(64-4*n.digits))
+}
+
 func (n notation) prompt() string {
 	if n.width <= widestDecimal {
 		return fmt.Sprintf("Key (a word, or 0 to %s)", n.format(^chord.ID(0)))
@@ -44,8 +52,8 @@ func (n notation) prompt() string {
 // label is an identifier as the screen writes it, perhaps after k or key.
 var label = regexp.MustCompile(`^(?i)(k|key ?)?([0-9a-f]+)$`)
 
-// unlabel turns a label into what parse reads as an identifier. A word of the letters a to f stays a word.
-func (n notation) unlabel(text string) string {
+// fromLabel turns a label into what parse reads as an identifier. A word of the letters a to f stays a word.
+func (n notation) fromLabel(text string) string {
 	parts := label.FindStringSubmatch(text)
 	switch {
 	case parts == nil:
@@ -59,7 +67,7 @@ func (n notation) unlabel(text string) string {
 
 // parse reads an identifier, or hashes any other text as a key's name.
 func (n notation) parse(text string) (id chord.ID, hashed bool, err error) {
-	text = n.unlabel(strings.TrimSpace(text))
+	text = n.fromLabel(strings.TrimSpace(text))
 	digits, isHex := strings.CutPrefix(strings.ToLower(text), "0x")
 	switch {
 	case text == "":

@@ -54,7 +54,7 @@ type view struct {
 	keyName string // what the traced key is the hash of, if anything
 	shown   int    // steps of the traced lookup
 	study   studyKey
-	tenths  int
+	tenths  int // the share of failed nodes among the geometries
 	routes  routesView
 }
 
@@ -92,7 +92,7 @@ func (v *view) Draw(c draw.Canvas, s *snapshot) {
 		v.drawRing(columns[0], s)
 		node := min(len(s.selected.Fingers)+7, c.H/2)
 		switch {
-		case c.H >= 26:
+		case c.H >= 26: // there is room for both
 		case s.query.tracing:
 			node = min(node, c.H-11)
 		case s.log.Within:

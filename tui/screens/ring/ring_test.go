@@ -1,6 +1,7 @@
 package ring_test
 
 import (
+	"regexp"
 	"testing"
 
 	"peerscope/tui/tuitest"
@@ -47,4 +48,12 @@ func TestChartsAndGeometries(t *testing.T) {
 	ui := tuitest.Start(t, "chord", "peers=64").Press("3 n ] [ [ M v").Shows("½ log₂ N = 3.0", "mean 4.0", "every 4 cycles, no probes")
 	ui.Press("v").Await("With 30% of nodes failed").Shows("butterfly", "textbook rules")
 	ui.Press("right r").Await("rules fitted to the paper").Shows("With 40%")
+}
+
+func TestTheFurthestKeyIsNotWrittenAsItsAsker(t *testing.T) {
+	text := tuitest.Start(t, "chord", "peers=64").Press("3 enter").Text()
+	node, key := regexp.MustCompile(`╭ Node (\w+)`).FindStringSubmatch(text), regexp.MustCompile(`╭ Key (\w+)`).FindStringSubmatch(text)
+	if node == nil || key == nil || node[1] == key[1] {
+		t.Error(text)
+	}
 }

@@ -2,8 +2,8 @@ package ring
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"peerscope/chord/geometry"
@@ -52,20 +52,20 @@ type route struct {
 func (r routesView) destination() int { return (firstDestination-1+r.further)%(smallNodes-1) + 1 }
 
 func (r routesView) routeThrough(shape int) route {
-	j := route{Network: smallNetworks()[shape], to: r.destination(), failed: -1}
-	j.path = j.Route(0, j.to)
-	if r.blocked && len(j.path) > 2 {
-		j.failed = j.path[1]
-		j.path = j.Route(0, j.to, j.failed)
+	way := route{Network: smallNetworks()[shape], to: r.destination(), failed: -1}
+	way.path = way.Route(0, way.to)
+	if r.blocked && len(way.path) > 2 {
+		way.failed = way.path[1]
+		way.path = way.Route(0, way.to, way.failed)
 	}
-	return j
+	return way
 }
 
-func (j route) outcome() (string, draw.Style) {
-	if j.path[len(j.path)-1] != j.to {
+func (way route) outcome() (string, draw.Style) {
+	if way.path[len(way.path)-1] != way.to {
 		return "stuck", draw.Bad
 	}
-	return draw.Plural(len(j.path)-1, "hop"), draw.Good
+	return draw.Plural(len(way.path)-1, "hop"), draw.Good
 }
 
 func (r routesView) draw(c draw.Canvas) {
@@ -86,45 +86,51 @@ func (r routesView) draw(c draw.Canvas) {
 }
 
 func (r routesView) drawPicture(c draw.Canvas, shape int) {
-	pane, j := c.Pane, r.routeThrough(shape)
+	pane, way := c.Pane, r.routeThrough(shape)
 	if shape == r.shape {
 		pane = c.FocusedPane
 	}
-	outcome, _ := j.outcome()
-	j.draw(pane(fmt.Sprintf("%s, as in %s", j.Shape, geometry.Shapes[shape].Example), outcome))
+	outcome, _ := way.outcome()
+	way.draw(pane(fmt.Sprintf("%s, as in %s", way.Shape, geometry.Shapes[shape].Example), outcome))
 }
 
-// drawHops writes the nodes in binary, with the digits that are still wrong as a row of marks.
-func (j route) drawHops(c draw.Canvas) {
-	byDigits := !slices.Contains([]string{"ring", "butterfly"}, j.Shape)
+func (way route) distanceLeft(node int) string {
+	return strconv.Itoa((way.to - node + smallNodes) % smallNodes)
+}
+
+// wrongDigits marks the binary digits in which a node differs from the destination.
+func (way route) wrongDigits(node int) string {
+	return strings.NewReplacer("1", "x", "0", "·").Replace(fmt.Sprintf("%04b", node^way.to))
+}
+
+// drawHops lists the route's nodes, with how far each is from the destination.
+func (way route) drawHops(c draw.Canvas) {
+	title, left := "wrong", way.wrongDigits
+	if way.Shape == "ring" || way.Shape == "butterfly" {
+		title, left = "to go", way.distanceLeft
+	}
 	c = c.Table(draw.Table{
-		Columns: []draw.Column{{Title: "node", Right: true}, {Title: "digits"}, {Title: map[bool]string{true: "wrong", false: "to go"}[byDigits], Right: true}},
-		Rows:    len(j.path),
+		Columns: []draw.Column{{Title: "node", Right: true}, {Title: "digits"}, {Title: title, Right: true}},
+		Rows:    len(way.path),
 		Row: func(i int) []draw.Cell {
-			node := j.path[i]
-			left := strconv.Itoa((j.to - node + smallNodes) % smallNodes)
-			if byDigits {
-				left = ""
-				for bit := smallNodes / 2; bit > 0; bit /= 2 {
-					left += map[bool]string{true: "x", false: "·"}[(node^j.to)&bit != 0]
-				}
-			}
-			return []draw.Cell{{Text: strconv.Itoa(node), Style: draw.Warn | draw.Bold}, {Text: fmt.Sprintf("%04b", node)}, {Text: left, Style: draw.Muted}}
+			node := way.path[i]
+			return []draw.Cell{{Text: strconv.Itoa(node), Style: draw.Warn | draw.Bold}, {Text: fmt.Sprintf("%04b", node)}, {Text: left(node), Style: draw.Muted}}
 		},
 	})
-	outcome, style := j.outcome()
-	if j.failed >= 0 {
-		outcome += fmt.Sprintf(", without node %d", j.failed)
+	outcome, style := way.outcome()
+	if way.failed >= 0 {
+		outcome += fmt.Sprintf(", without node %d", way.failed)
 	}
-	if c = c.Wrap(style|draw.Bold, outcome); c.H > 5 {
+	c = c.Wrap(style|draw.Bold, outcome)
+	if c.H > 5 {
 		c = c.Below(1)
 	}
-	c.Wrap(draw.Muted, rules[j.Shape])
+	c.Wrap(draw.Muted, rules[way.Shape])
 }
 
 func (r *routesView) keys() []screen.Key {
 	turn := func(value *int, n int) func(screen.UI, int) {
-		return func(_ screen.UI, which int) { *value = (*value + n + screen.Sign(which)) % n }
+		return func(_ screen.UI, which int) { *value = screen.Rotate(*value, which, n) }
 	}
 	return []screen.Key{
 		{Names: "left right", Label: "geometry", Help: "Among the routes, show the previous or next geometry", Do: turn(&r.shape, len(geometry.Shapes))},

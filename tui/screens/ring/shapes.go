@@ -13,28 +13,28 @@ type shape struct {
 	hop func(from, to int, s draw.Style)
 }
 
-func (j route) draw(c draw.Canvas) {
+func (way route) draw(c draw.Canvas) {
 	var s shape
-	switch j.Shape {
+	switch way.Shape {
 	case "tree", "xor":
 		s = treeShape(c)
 	case "hypercube":
 		s = cubeShape(c)
 	case "butterfly":
-		s = j.butterflyShape(c)
+		s = way.butterflyShape(c)
 	default:
 		s = ringShape(c)
 	}
-	for i := range j.path[1:] {
-		s.hop(j.path[i], j.path[i+1], draw.Warn)
+	for i := range way.path[1:] {
+		s.hop(way.path[i], way.path[i+1], draw.Warn)
 	}
-	known := j.Links(0)
+	known := way.Links(0)
 	for node := range smallNodes {
 		label, style := strconv.Itoa(node), draw.Muted
 		switch {
-		case node == j.failed:
+		case node == way.failed:
 			label, style = "✕"+label, draw.Bad|draw.Bold
-		case slices.Contains(j.path, node):
+		case slices.Contains(way.path, node):
 			label, style = "["+label+"]", draw.Warn|draw.Bold
 		case slices.Contains(known, node):
 			label, style = "("+label+")", draw.Accent
@@ -115,15 +115,15 @@ func cubeShape(c draw.Canvas) shape {
 }
 
 // butterflyShape has a row for each level.
-func (j route) butterflyShape(c draw.Canvas) shape {
+func (way route) butterflyShape(c draw.Canvas) shape {
 	const levels = 4
 	p := c.Plotter()
 	at := func(node int) draw.Point {
-		return draw.Point{X: column(c, float64(node)), Y: float64(4*(j.Level(node)*(c.H-1)/(levels-1)) + 2)}
+		return draw.Point{X: column(c, float64(node)), Y: float64(4*(way.Level(node)*(c.H-1)/(levels-1)) + 2)}
 	}
 	for node := range smallNodes {
-		for _, other := range j.Links(node) {
-			if j.Level(other) == j.Level(node)+1 {
+		for _, other := range way.Links(node) {
+			if way.Level(other) == way.Level(node)+1 {
 				p.Dotted(at(node), at(other), draw.Faint)
 			}
 		}

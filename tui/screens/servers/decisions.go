@@ -54,7 +54,8 @@ func (v *view) drawLog(c draw.Canvas, s *snapshot, log []vservers.Decision) {
 	if v.frozen != nil {
 		cursor, note = &v.cursor, "frozen: esc follows"
 	}
-	if c = c.FocusedPane(title, note); len(log) == 0 {
+	c = c.FocusedPane(title, note)
+	if len(log) == 0 {
 		c.Notice("None lately", "A decision takes an overloaded peer and an underloaded one. > raises the load.")
 		return
 	}
@@ -78,8 +79,8 @@ func (v *view) drawLog(c draw.Canvas, s *snapshot, log []vservers.Decision) {
 	})
 }
 
-// drawEdge charts a decision's edge on c, and explains it on words.
-func (v *view) drawEdge(c, words draw.Canvas, log []vservers.Decision) {
+// drawEdge charts a decision's edge on c, and explains it on another canvas.
+func (v *view) drawEdge(c, explanation draw.Canvas, log []vservers.Decision) {
 	const title = "Edge survival"
 	if len(log) == 0 {
 		c.Pane(title, "")
@@ -93,7 +94,7 @@ func (v *view) drawEdge(c, words draw.Canvas, log []vservers.Decision) {
 	takes, quantile := d.Seconds, v.quantiles.get(d)
 	survival := d.Edge.Survival(takes)
 	c = c.Pane(title, fmt.Sprintf("%v at %d", d.Outcome, d.Cycle))
-	words.Wrap(draw.Plain, explain(d, survival))
+	explanation.Wrap(draw.Plain, explain(d, survival))
 	span := 4 * takes
 	if !math.IsInf(quantile, 1) {
 		span = 4 * max(takes, quantile)

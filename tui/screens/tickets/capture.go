@@ -94,10 +94,6 @@ func summarise(w *world.World, q query) summary {
 	return s
 }
 
-func talk(w *world.World, a, b world.Peer) bool {
-	return w.Network().Reaches(a, b) && w.Network().Reaches(b, a)
-}
-
 // noteFaults shows a crash or a cut at once, before the cycle in which anyone can notice it.
 func (s *summary) noteFaults(w *world.World, c *tickets.Cluster) {
 	s.faults = map[world.Peer]fault{}
@@ -107,7 +103,7 @@ func (s *summary) noteFaults(w *world.World, c *tickets.Cluster) {
 	for _, r := range c.Ranges() {
 		p, heard := r.Record.Member.Peer, 0
 		for _, seat := range r.Record.Witnesses.All() {
-			if talk(w, p, seat.Peer) {
+			if screen.CanTalk(w, p, seat.Peer) {
 				heard++
 			}
 		}
@@ -166,7 +162,7 @@ func inspect(w *world.World, t *tickets.Protocol, r *ring.Range) member {
 	}
 	for _, seat := range r.Record.Witnesses.All() {
 		entry := ring.SeatEntry(&env, t, id, seat)
-		seen := witness{peer: seat.Peer, dead: !w.Alive(seat.Peer), cut: m.alive && !talk(w, id.Peer, seat.Peer), forgot: entry == nil, fencing: entry != nil && entry.Fenced()}
+		seen := witness{peer: seat.Peer, dead: !w.Alive(seat.Peer), cut: m.alive && !screen.CanTalk(w, id.Peer, seat.Peer), forgot: entry == nil, fencing: entry != nil && entry.Fenced()}
 		if m.running {
 			until, _ := node.LastAlive(seat)
 			seen.lease = max(0, until-now)

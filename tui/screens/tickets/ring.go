@@ -69,7 +69,8 @@ func (p picture) drawWitnesses() (peers []world.Peer) {
 	member, _ := p.place(p.member.peer)
 	for _, w := range p.member.witnesses {
 		at, _ := p.place(w.peer)
-		switch peers = append(peers, w.peer); {
+		peers = append(peers, w.peer)
+		switch {
 		case w.peer == p.member.peer:
 		case w.cut || w.dead:
 			p.Plotter.Dotted(member, at, draw.Bad)

@@ -52,6 +52,15 @@ const (
 
 func (v *view) Query() query { return query{v.cluster, v.cursor.Index} }
 
+// Choices implements screen.Chooser.
+func (v *view) Choices(*snapshot) []screen.Choice {
+	return []screen.Choice{
+		screen.Page(&v.page, "tickets", "charts", "ring"),
+		screen.WholeNumber("cluster", "The number of the cluster on show.", &v.cluster),
+		screen.WholeNumber("ticket", "The selected ticket.", &v.cursor.Index),
+	}
+}
+
 func (s *summary) title() string {
 	title := "Tickets"
 	if s.clusters > 1 {
@@ -152,27 +161,23 @@ func (v *view) drawTable(c draw.Canvas, s *snapshot) {
 func (v *view) Keys(s *snapshot) []screen.Key {
 	// Until the snapshot has caught up with the cursor, it shows another member.
 	absent := !s.member.alive || s.query != v.Query()
-	hit := func(action string) func(screen.UI, int) {
-		return func(ui screen.UI, _ int) { ui.Send(world.Event{Do: action}.On(s.member.peer)) }
-	}
-	set := func(ui screen.UI, key string, value any) { ui.Send(world.Event{Do: "set", Key: key, Value: value}) }
 	return slices.Concat(screen.CursorKeys(&v.cursor, len(s.tickets), "ticket"), []screen.Key{
-		{Names: "K", Changes: true, Label: "kill", Help: "Crash the member that owns or manages the ticket", Off: absent, Do: hit("kill")},
-		{Names: "i", Changes: true, Label: "isolate", Help: "Cut that member off from everyone", Off: absent, Do: hit("isolate")},
+		{Names: "K", Changes: true, Label: "kill", Help: "Crash the member that owns or manages the ticket", Off: absent, Do: screen.Send(world.Event{Do: "kill"}.On(s.member.peer))},
+		{Names: "i", Changes: true, Label: "isolate", Help: "Cut that member off from everyone", Off: absent, Do: screen.Send(world.Event{Do: "isolate"}.On(s.member.peer))},
 		{Names: "H", Changes: true, Label: "heal", Help: "End every isolation and partition", Off: !s.partitioned,
-			Do: func(ui screen.UI, _ int) { ui.Send(world.Event{Do: "heal"}) }},
+			Do: screen.Send(world.Event{Do: "heal"})},
 		{Names: "R", Changes: true, Help: "Stop every peer of the cluster, then found it in a new epoch",
-			Do: func(ui screen.UI, _ int) { ui.Send(world.Event{Do: tickets.Refound, Value: s.number}) }},
+			Do: screen.Send(world.Event{Do: tickets.Refound, Value: s.number})},
 		{Names: "v", Label: [...]string{"charts", "ring", "tickets"}[v.page], Help: "Switch between the tickets, the charts and the ring",
 			Do: func(screen.UI, int) { v.page = (v.page + 1) % pages }},
 		{Names: "A", Changes: true, Help: "Run gossip, causal delivery or no application", Do: func(ui screen.UI, _ int) {
 			all := []string{tickets.NoApplication, tickets.Gossip, tickets.Causal}
-			set(ui, "tickets.application", all[(slices.Index(all, s.settings.Application)+1)%len(all)])
+			ui.Send(screen.Set("tickets.application", all[(slices.Index(all, s.settings.Application)+1)%len(all)]))
 		}},
 		{Names: "[ ]", Changes: true, Help: "Halve or double the demand for tickets", Do: func(ui screen.UI, which int) {
-			set(ui, "tickets.demand", [...]float64{s.settings.Demand / 2, min(100, max(0.125, 2*s.settings.Demand))}[which])
+			ui.Send(screen.Set("tickets.demand", [...]float64{s.settings.Demand / 2, min(100, max(0.125, 2*s.settings.Demand))}[which]))
 		}},
 		{Names: "left right", Label: "cluster", Help: "Show the previous or next cluster", Off: s.clusters < 2,
-			Do: func(_ screen.UI, which int) { v.cluster = (s.number + s.clusters + screen.Sign(which)) % s.clusters }},
+			Do: func(_ screen.UI, which int) { v.cluster = screen.Rotate(s.number, which, s.clusters) }},
 	})
 }

@@ -3,6 +3,8 @@ package screen
 import (
 	"regexp"
 	"strconv"
+
+	"peerscope/world"
 )
 
 // A Namer is a snapshot whose screen does not call peers p0, p1 and so on.
@@ -23,4 +25,9 @@ func Rename(text string, nameOf func(slot int) string) string {
 		}
 		return usual
 	})
+}
+
+// CanTalk reports whether messages pass both ways between two peers.
+func CanTalk(w *world.World, a, b world.Peer) bool {
+	return w.Network().Reaches(a, b) && w.Network().Reaches(b, a)
 }

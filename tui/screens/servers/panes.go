@@ -141,10 +141,12 @@ func (s *snapshot) drawRules(c draw.Canvas) {
 	pen = pen.Put(draw.Muted, "  scheme ").Put(draw.Bold, s.scheme.Name)
 	rest := pen.Put(draw.Good, extras(s.settings)).Rest()
 	about := "  " + describe(s.scheme)
-	if draw.Width(about) > rest.W {
-		about = map[bool]string{true: "  reconstructed"}[s.scheme.Reconstructed]
+	switch {
+	case draw.Width(about) <= rest.W:
+		rest.Text(0, 0, draw.Muted, about)
+	case s.scheme.Reconstructed:
+		rest.Text(0, 0, draw.Muted, "  reconstructed")
 	}
-	rest.Text(0, 0, draw.Muted, about)
 }
 
 func extras(s vservers.Settings) (text string) {

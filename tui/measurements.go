@@ -17,7 +17,7 @@ const keptCycles = 600
 // chartCycles returns how many cycles suit a chart of c's width.
 func chartCycles(c draw.Canvas) int { return min(4*c.W, keptCycles) }
 
-// A measurements is the snapshot of all that a run has measured.
+// measurements are the snapshot of all that a run has measured.
 type measurements struct {
 	name       string
 	past       screen.Past
@@ -86,7 +86,7 @@ func (r *measurements) drawChart(c draw.Canvas, m world.Metric) {
 	c.Chart(chart)
 }
 
-// measuredTab is the part of a tab that follows the shown variant's record.
+// measuredTab is the part of a tab that follows the shown variant's measurements.
 type measuredTab struct {
 	m        *Model
 	measured *measurements
