@@ -24,8 +24,8 @@ type Options struct {
 	Fork *live.Options
 	// Lesson, if set, opens at once, unless a class is in one or has left it.
 	Lesson *Lesson
-	// FrameGap is the least time between the session's frames. Keys do not wait for it.
-	FrameGap time.Duration
+	// Shared is true on a server, where each frame takes time from other users.
+	Shared bool
 }
 
 // Model is one user's interface. Close it when its program has ended.
@@ -72,7 +72,11 @@ type (
 	animateMsg struct{}
 )
 
-const animationGap = 40 * time.Millisecond
+const (
+	animationGap = 40 * time.Millisecond
+	// sharedFrameGap bounds the work that one viewer's keys can make for all the others. Keys do not wait for it.
+	sharedFrameGap = 10 * time.Millisecond
+)
 
 // New returns an interface that shows a viewer's session.
 func New(viewer *live.Viewer, options Options) *Model {
@@ -101,13 +105,15 @@ func (m *Model) Close() {
 func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.awaitFrame()) }
 
 func (m *Model) awaitFrame() tea.Cmd {
-	viewer, gap := m.viewer, m.options.FrameGap
+	viewer, shared := m.viewer, m.options.Shared
 	if m.awaited[viewer] {
 		return nil
 	}
 	m.awaited[viewer] = true
 	return func() tea.Msg {
-		time.Sleep(gap)
+		if shared {
+			time.Sleep(sharedFrameGap)
+		}
 		if !viewer.Wait() {
 			return nil
 		}
@@ -242,8 +248,10 @@ func (m *Model) Paint(f *draw.Frame, width, height int) Painting {
 	return Painting{Theme: m.appearance.theme(), Complete: m.frame.Ready && m.hasSnapshots(), Animated: m.animated(f), Mouse: !m.appearance.noMouse}
 }
 
-// animated reports whether a picture is still moving. A fast run brings enough frames of its own.
+// animated reports whether a picture is still moving, and needs frames for that. A fast run brings enough
+// of its own. One that lags gets more only on a machine that is not shared, where they cannot slow it further.
 func (m *Model) animated(f *draw.Frame) bool {
-	fast := m.frame.Running && m.frame.Speed >= 10 && (m.frame.Rate == 0 || m.frame.Rate > 7)
-	return f.Moving() && !fast
+	lagging := m.frame.Rate > 0 && m.frame.Rate <= 7
+	fast := m.frame.Running && m.frame.Speed >= 10
+	return f.Moving() && (!fast || lagging && !m.options.Shared)
 }

@@ -169,16 +169,17 @@ func TestCheckpointsStayWithinTheirBudgetAndCrowdThePresent(t *testing.T) {
 
 func TestTheOnlyCheckpointStaysUsefulForGoingBack(t *testing.T) {
 	line := timeline{variants: []*world.Scenario{newScenario(t)}, lookBack: 20, budgetBytes: math.MaxInt}
-	m, err := line.build(t.Context())
-	must(t, err)
-	for m.cycle() < 300 {
-		m.work = time.Hour
-		must(t, line.step(t.Context(), &m, 300))
-		_, bytes := m.clone()
-		line.setBudget(bytes*3/2, 300)
-	}
-	if at := line.nearest(299); len(line.checkpoints) != 1 || at != 280 {
-		t.Errorf("of %d checkpoints, the nearest is at cycle %d", len(line.checkpoints), at)
+	for _, target := range []int{300, 150} {
+		m, err := line.restore(t.Context(), target)
+		must(t, err)
+		for m.cycle() < target {
+			m.work = time.Hour
+			must(t, line.step(t.Context(), &m, target))
+			line.setBudget(line.checkpoints[0].bytes*3/2, target)
+		}
+		if at := line.nearest(target - 1); at != target-20 {
+			t.Errorf("the checkpoint before cycle %d is at %d", target, at)
+		}
 	}
 }
 

@@ -19,6 +19,7 @@ const (
 	// cloneShare keeps checkpoints of a large world below this share of its running time.
 	cloneShare      = 0.1
 	mostCheckpoints = 32
+	fewCheckpoints  = 4
 	// bytesPerPeer is a low guess, which spares a copy that could never be kept.
 	bytesPerPeer = 400
 )
@@ -150,8 +151,8 @@ func (t *timeline) checkpointDue(m *moment, focus int) bool {
 		return false
 	}
 	// With room for only a few, one close to the focus would push out the one that going back needs.
-	const few, longestGap = 4, 5 // the gap is in lookBacks
-	return t.hasRoomFor(few) || focus-m.cycle() >= t.lookBack || gap >= longestGap*t.lookBack
+	const longestGap = 5 // lookBacks
+	return t.hasRoomFor(fewCheckpoints) || focus-m.cycle() >= t.lookBack || gap >= longestGap*t.lookBack
 }
 
 // hasRoomFor reports whether the budget holds so many checkpoints, as far as their size is known.
@@ -245,6 +246,9 @@ func (t *timeline) bytes() (total int) {
 // leastUseful picks the checkpoint whose loss leaves the smallest gap for its
 // distance from the focus. The gaps therefore grow with that distance.
 func (t *timeline) leastUseful(focus int) int {
+	if last := len(t.checkpoints) - 1; t.checkpoints[last].cycle() > focus && !t.hasRoomFor(fewCheckpoints) {
+		return last // going back needs the few that there are
+	}
 	best, least, before := 0, math.Inf(1), 0
 	for i := range len(t.checkpoints) - 1 {
 		at, after := t.checkpoints[i].cycle(), t.checkpoints[i+1].cycle()

@@ -80,8 +80,7 @@ func (v *visit) openModel() (leave func(), err error) {
 	if err := v.account.Reserve(screenBytes); err != nil && !v.presenter {
 		return nil, errMemory
 	}
-	// The gap bounds what one viewer's keys can make all the others do.
-	options := tui.Options{Save: v.save, FrameGap: leastGap, Lesson: v.server.lesson}
+	options := tui.Options{Save: v.save, Shared: true, Lesson: v.server.lesson}
 	own := v.server.privateWorld()
 	if class := v.server.class; class != nil {
 		options.Role, options.Fork = v.role(), &own

@@ -10,6 +10,7 @@ import (
 	"peerscope/tui/live"
 	"peerscope/tui/tuitest"
 	"peerscope/world"
+	"peerscope/world/node"
 )
 
 func classroom(t *testing.T, settings ...string) *tuitest.UI {
@@ -76,9 +77,31 @@ func TestMessagesWithoutDelayAreLevelArrows(t *testing.T) {
 	classroom(t, "network.delay=0").Press("n N").Shows("○──", "►", "◄", "delivered, 0 ms", "0 in flight")
 }
 
+// A greeter has no words of its own for its state or its messages.
+type greeter struct{ greetings int }
+
+type greeting = node.Context[int, struct{}]
+
+func (*greeter) Start(*greeting)                      {}
+func (*greeter) Turn(c *greeting)                     { c.Send(c.Contact(), 1) }
+func (g *greeter) Receive(*greeting, node.Peer, *int) { g.greetings++ }
+
+func init() {
+	world.Register(world.Define("greeters", "", struct{}{}, func(w *world.World, _ *struct{}) (world.Protocol, error) {
+		return node.Add[greeter, int](w.Network(), &struct{}{}, w.Traffic("topology_msgs", "")), nil
+	}))
+}
+
 func TestAnyNodeShowsItsStateAndWhatChanged(t *testing.T) {
-	ui := tuitest.Start(t, "vservers", "peers=64").Resize(160, 48).Press("9 n")
-	ui.StepUntil("  was ", 30).Shows("State of p", "● by ")
+	ui := tuitest.Start(t, "demo", "peers=4", "protocols=greeters").Resize(160, 48).Press("9 N")
+	ui.Shows("State of p", "● by ", "greetings", "● 1  was 0")
+}
+
+func TestATransferOfAVirtualServerIsToldInWords(t *testing.T) {
+	ui := tuitest.Start(t, "vservers-classroom").Resize(160, 48).Press("9 /").Answer("offer accept hand")
+	for _, words := range []string{"the server #", "accepts the server", "hands it over"} {
+		ui.StepUntil(words, 30)
+	}
 }
 
 func TestAMixedWorldCallsEveryPeerByItsNumber(t *testing.T) {
