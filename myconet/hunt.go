@@ -25,13 +25,7 @@ func (*Settings) Draw(d *hunt.Draw) {
 
 // Claim implements hunt.Claimer. The parts of an overlay meet again by chance, which can take long.
 func (*Settings) Claim(c *world.Config) hunt.Claim {
-	roundTrip := c.RoundTrip("myconet")
-	claim := hunt.Claim{Safe: hunt.AllFaults, Recovers: hunt.AllFaults, Within: 2000 + int(200*roundTrip)}
-	// Hyphae drop spare links at random (III.A). If they act faster than news travels, several can drop the same one's last links.
-	if roundTrip > 2 {
-		claim.Lasts = 10
-	}
-	return claim
+	return hunt.Claim{Safe: hunt.AllFaults, Recovers: hunt.AllFaults, Within: 2000 + int(200*c.RoundTrip("myconet"))}
 }
 
 // Recovered implements world.Recoverer: one overlay, with one cluster for each type.

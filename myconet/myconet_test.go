@@ -221,3 +221,23 @@ func TestACalmWorldNeedsNoFurtherContacts(t *testing.T) {
 		t.Errorf("the bootstrap service was used %v more times", later-atStart)
 	}
 }
+
+// Small hyphae absorb each other all the time, and with few links each, every drop could part a type.
+func TestACalmOverlayStaysWholeUnderDelay(t *testing.T) {
+	for _, settings := range [][]string{
+		{"peers=100", "types=5", "network.delay=0.4"},
+		{"peers=50", "types=2", "network.delay=1", "myconet.same_links=1", "population.max_capacity=1"},
+	} {
+		w, o := start(t, settings...)
+		worldtest.Step(t, w, 300)
+		const cycles = 500
+		whole := 0
+		for range cycles {
+			worldtest.Step(t, w, 1)
+			whole += oneIf(o.Recovered() == nil)
+		}
+		if whole < 0.9*cycles {
+			t.Errorf("%v: whole in %d of %d cycles", settings, whole, cycles)
+		}
+	}
+}

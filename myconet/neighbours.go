@@ -95,6 +95,19 @@ func (p *peer) random(c *context, wanted class) *neighbour {
 	return nil
 }
 
+// lottery chooses one of any number of peers evenly, without a list of them.
+type lottery struct {
+	winner  node.Peer
+	entered int
+}
+
+func (l *lottery) enter(c *context, p node.Peer) {
+	l.entered++
+	if c.Rand().IntN(l.entered) == 0 {
+		l.winner = p
+	}
+}
+
 // largest returns the link of a class with the most capacity, or nil.
 func (p *peer) largest(wanted class) (best *neighbour) {
 	for l := range p.each(wanted) {

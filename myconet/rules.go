@@ -162,8 +162,8 @@ func (h *hypha) linkTo(other node.Peer, rule Rule) bool {
 	return true
 }
 
-func (h *hypha) dropRandom(wanted class) {
-	h.drop(h.c, h.random(h.c, wanted).Peer)
+func (h *hypha) dropLink(other node.Peer) {
+	h.drop(h.c, other)
 	h.fire(DropLink)
 }
 

@@ -40,9 +40,7 @@ func (h *hypha) stepImmobile() {
 	h.wander(wanderChance)
 	h.fillRoom(sameHypha)
 	h.pushExcess()
-	for h.sameHyphae() > max(h.settings.SameLinks, fewestKept) && h.sameStable() > 1 {
-		h.dropRandom(sameStable)
-	}
+	h.dropExcessSame()
 	h.dropExcessOthers()
 	if h.found != nil && float64(h.children()+h.expected) < immobileShare*float64(h.wanted()) {
 		h.become(h.c, Branching, Demote)
@@ -141,7 +139,7 @@ func (h *hypha) othersNeeded() int {
 // twoHopsAway leaves out extending peers that hang on a neighbour of the type,
 // which keep a single anchor.
 func (h *hypha) twoHopsAway(wanted class) node.Peer {
-	found, seen := node.None, 0
+	found := lottery{}
 	for i := range h.found.reports {
 		r, wantedHere := &h.found.reports[i], wanted
 		if r.from.Type == h.card.Type {
@@ -149,19 +147,33 @@ func (h *hypha) twoHopsAway(wanted class) node.Peer {
 		}
 		for _, far := range h.found.hyphaeOf(r) {
 			if wantedHere.has(h.classOf(far)) && far.Peer != h.card.Peer && h.find(far.Peer) == nil {
-				seen++
-				if h.c.Rand().IntN(seen) == 0 {
-					found = far.Peer
-				}
+				found.enter(h.c, far.Peer)
 			}
 		}
 	}
-	return found
+	return found.winner
+}
+
+// dropExcessSame: above C_S, drop links to the type at random (III.A). Ours: only
+// to neighbours that have just said they have enough others, or a cluster would keep parting.
+func (h *hypha) dropExcessSame() {
+	for h.found != nil && h.sameHyphae() > max(h.settings.SameLinks, fewestKept) && h.sameStable() > 1 {
+		spare := lottery{}
+		for l := range h.each(sameStable) {
+			if h.found.linksToType(l.Peer) > fewestKept {
+				spare.enter(h.c, l.Peer)
+			}
+		}
+		if spare.winner == node.None {
+			return
+		}
+		h.dropLink(spare.winner)
+	}
 }
 
 // dropExcessOthers: above C_O, drop links to other types at random (III.A).
 func (h *hypha) dropExcessOthers() {
 	for h.others() > max(h.settings.OtherLinks, fewestKept) {
-		h.dropRandom(otherHypha)
+		h.dropLink(h.random(h.c, otherHypha).Peer)
 	}
 }

@@ -40,6 +40,16 @@ func (f *findings) of(other node.Peer) *report {
 	return nil
 }
 
+// linksToType counts a neighbour's links to hyphae of its own type. It is 0 if it has not answered.
+func (f *findings) linksToType(other node.Peer) (n int) {
+	if r := f.of(other); r != nil {
+		for _, l := range f.hyphaeOf(r) {
+			n += oneIf(l.Type == r.from.Type)
+		}
+	}
+	return n
+}
+
 // turnOfHypha runs the rules once: now, or when the answers to a survey are in if they will be soon.
 func (p *peer) turnOfHypha(c *context) {
 	if c.Now() < p.restUntil {
