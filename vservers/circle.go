@@ -30,9 +30,10 @@ type circle struct {
 }
 
 // newCircle takes different identifiers in ascending order. Their places become the servers' numbers.
-func newCircle(ids []chord.ID) circle {
+// It makes room for the most servers that are expected.
+func newCircle(ids []chord.ID, expected int) circle {
 	n := len(ids)
-	c := circle{servers: world.Table[server](n + n/32)[:n]}
+	c := circle{servers: world.Table[server](max(n, expected))[:n]}
 	for i, id := range ids {
 		c.servers[i] = server{id: id, next: int32((i + 1) % n), previous: int32((i + n - 1) % n)}
 	}

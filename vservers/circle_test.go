@@ -14,7 +14,7 @@ func TestCircleAgreesWithASortedSlice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := world.NewRand(rapid.Int64().Draw(t, "seed"), "circle")
 		sorted := []chord.ID{chord.ID(r.Uint64())}
-		c := newCircle(sorted)
+		c := newCircle(sorted, 0)
 		for step := range 400 {
 			// The set grows and then empties, so that the index resizes both ways.
 			key := chord.ID(r.Uint64())

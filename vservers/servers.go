@@ -34,10 +34,14 @@ func (b *Balancer) setUp() {
 		ids[i] = chord.ID(b.idRand.Uint64())
 	}
 	slices.Sort(ids)
-	b.circle = newCircle(slices.Compact(ids))
+	b.circle = newCircle(slices.Compact(ids), int(b.settings.expectedServers()*float64(len(b.w.Live()))))
 	b.placeFirstObjects()
-	for _, p := range b.w.Live() {
+	// The first lists share one table, for the sake of huge pages. A list that outgrows its part moves out.
+	room := b.settings.Servers * 4 / 3
+	lists := world.Table[int32](room * len(b.w.Live()))
+	for i, p := range b.w.Live() {
 		b.addHost(p)
+		b.hosted[p.Slot()] = lists[i*room:][:0:room]
 	}
 	for i := 0; i < b.circle.len() && !b.w.Interrupted(); i++ {
 		b.attach(int32(i), peers[i])
@@ -47,7 +51,6 @@ func (b *Balancer) setUp() {
 func (b *Balancer) addHost(p world.Peer) {
 	b.hosts, b.hosted, b.sending = world.Grow(b.hosts, p), world.Grow(b.hosted, p), world.Grow(b.sending, p)
 	*b.host(p) = host{peer: p, capacity: float32(b.w.Rate(p))}
-	b.hosted[p.Slot()] = slices.Grow(b.serversOf(p), b.settings.Servers)
 }
 
 // addLoad changes a peer's load, and wakes it if that passes the scheme's alarm.

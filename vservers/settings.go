@@ -43,14 +43,19 @@ func (s *Settings) Validate(*world.Config) error {
 // reshapes reports whether a rule is on that adds servers.
 func (s *Settings) reshapes() bool { return s.Split || s.Steer }
 
+// expectedServers is about the most that an average peer will have.
+func (s *Settings) expectedServers() float64 {
+	if s.reshapes() {
+		return 2 * float64(s.Servers)
+	}
+	return 1.03 * float64(s.Servers)
+}
+
 // Cost implements scenario.Coster. The heaviest cycles are the first, in which
 // half of the peers are overloaded, and probe again after each transfer.
 func (s *Settings) Cost(c *scenario.Config) scenario.Cost {
 	const edgeNanoseconds = 10_000
-	servers := float64(s.Servers)
-	if s.reshapes() {
-		servers *= 2
-	}
+	servers := s.expectedServers()
 	each := scenario.Cost{
 		Bytes:       300 + 3.3*s.Objects + 46*servers,
 		Nanoseconds: 30 + 300*s.Objects/s.Lifetime + 50*s.Objects/auditCycles,
