@@ -19,8 +19,8 @@ func (b *Balancer) balanceCentrally() {
 					takers = takers[1:]
 				}
 				n := min(giver.length-giver.target, takers[0].target-takers[0].length)
-				b.w.MoveRequests(giver.peer, takers[0].peer, n)
-				b.moved.AddRatio(float64(n), 0)
+				moved := b.w.Requests().Move(giver.peer, takers[0].peer, n)
+				b.moved.AddRatio(float64(moved), 0)
 				giver.length -= n
 				takers[0].length += n
 			}

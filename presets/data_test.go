@@ -245,6 +245,36 @@ func TestAFloodTakesTheMatrixsShortestPaths(t *testing.T) {
 	})
 }
 
+func TestOnlyTheMatrixsRowsInUseSetTheTimeouts(t *testing.T) {
+	w := worldtest.New(t, mustLoad(t, "peers=2", "network.file=0,40,300,9000\n40,0,200,9000\n300,200,0,9000\n9000,9000,9000,0\n"))
+	timer := node.Add[roundTripReader, struct{}](w.Network(), new(0.0), w.Traffic("topology_msgs", ""))
+	for _, want := range []float64{40, 300, 9000, 9000} {
+		worldtest.Step(t, w, 1)
+		if got, configured := *timer.Env(), 1000*w.Config().RoundTrip(""); math.Abs(got-want) > 0.01 || math.Abs(configured-want) > 0.01 {
+			t.Errorf("%d peers wait %v ms and the settings say %v, want %v", len(w.Live()), got, configured, want)
+		}
+		worldtest.Do(t, w, world.Event{Do: "join", Fraction: 0.5})
+	}
+	worldtest.Conforms(t, mustLoad(t, "peers=3", "protocols=myconet,chord", "network.file=0,40,300,900\n40,0,200,900\n300,200,0,900\n900,900,900,0\n"))
+}
+
+// roundTripReader writes its timeout, in milliseconds, to its env.
+type roundTripReader struct{}
+
+func (*roundTripReader) Start(*node.Context[struct{}, float64])                         {}
+func (*roundTripReader) Turn(c *node.Context[struct{}, float64])                        { *c.Env = c.Millis(c.RoundTrip()) }
+func (*roundTripReader) Receive(*node.Context[struct{}, float64], node.Peer, *struct{}) {}
+
+func TestTinyCostsOverflowNoSumOfRates(t *testing.T) {
+	for _, cost := range []string{"1e-9", "1e-300"} {
+		w := worldtest.Run(t, mustLoad(t, "peers=1000", "types=3", "cycles=5", "population.capacity=equal", "population.max_capacity=10",
+			"workload.file=time,cost\n0.5,"+cost+"\n1.5,"+cost+"\n"))
+		if want := 1000 * w.Rate(w.PeerAt(0)); !(math.Abs(w.TotalRate()/want-1) < 1e-9) || worldtest.Value(t, w, "requests_served") != 2 {
+			t.Errorf("at a cost of %s the peers serve %v a cycle, want %v", cost, w.TotalRate(), want)
+		}
+	}
+}
+
 func TestPeersOfATraceComeBackAsTheyWere(t *testing.T) {
 	s := mustLoad(t, "population.file=capacity\n1\n2\n300\n", "overlay.file=0 1\n1 2\n", `events=[{at=3, do="join", fraction=0.34}]`,
 		"churn.file=0,0,up\n0.2,1,up\n1.5,1,down\n2,0,down\n2.5,0,up\n3,2,up\n4,1,up\n")

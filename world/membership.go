@@ -17,6 +17,9 @@ func (w *World) initPopulation() {
 
 func (w *World) join(t traits) {
 	p := w.occupy(w.slotForNewcomer(), t)
+	if w.settings.UseRow(p.Slot()) {
+		w.network.Configure(w.settings.Conditions())
+	}
 	w.requests.Join(p)
 	w.network.Add(p)
 	if w.network.Partitioned() && len(w.live) > 1 {

@@ -11,6 +11,10 @@ type traits struct {
 	grade uint8
 }
 
+// fastestRate keeps the sum of all rates from overflowing, however small a log's
+// costs are. At that rate, a request of the mean cost takes a hundredth of a tick.
+const fastestRate = 1e11
+
 // traitSource gives newcomers their traits.
 type traitSource struct {
 	populationRand *Rand
@@ -44,7 +48,7 @@ func (w *World) drawTraits() traits {
 	}
 	w.drawn++
 	rate := float32(capacity / w.settings.Data.Workload.MeanCost())
-	return traits{rate, uint16(kind), w.settings.Grades().Of(rate)}
+	return traits{min(rate, fastestRate), uint16(kind), w.settings.Grades().Of(rate)}
 }
 
 // drawRow returns a capacity, and a type or -1. The first peers take the rows of a file in order, and later ones at random.

@@ -68,7 +68,7 @@ func NewContext(ctx context.Context, s *Scenario) (*World, error) {
 	defer func() { w.ctx = nil }()
 	w.eventRand = w.Stream("events")
 	w.metrics.Building("world")
-	w.requests = requests.New(w, w.settings, w.metrics)
+	w.requests = requests.New(workloadPeers{w}, w.settings, w.metrics)
 	w.initOverlay()
 	w.network = node.NewNetwork(w, w.requests, s.Seed, s.Peers)
 	w.network.Configure(s.Conditions())

@@ -181,7 +181,7 @@ func TestMovedRequestsKeepTheirAges(t *testing.T) {
 		m.step = func() {
 			before, pick := ages(), rapid.SampledFrom(w.Live())
 			from := pick.Draw(r, "from")
-			w.MoveRequests(from, pick.Draw(r, "to"), rapid.IntRange(0, w.Requests().Length(from)).Draw(r, "n"))
+			w.Requests().Move(from, pick.Draw(r, "to"), rapid.IntRange(0, w.Requests().Length(from)).Draw(r, "n"))
 			if after := ages(); fmt.Sprint(before) != fmt.Sprint(after) {
 				r.Fatalf("ages %v became %v", before, after)
 			}
@@ -192,11 +192,11 @@ func TestMovedRequestsKeepTheirAges(t *testing.T) {
 
 func TestCheckersCatchABrokenBalancer(t *testing.T) {
 	for name, cheat := range map[string]func(w *world.World){
-		"gives to another type": func(w *world.World) { w.MoveRequests(w.Members(0)[0], w.Members(1)[0], 1) },
-		"invents requests":      func(w *world.World) { w.MoveRequests(w.Members(0)[0], w.Members(0)[1], 1e6) },
+		"gives to another type": func(w *world.World) { w.Requests().Move(w.Members(0)[0], w.Members(1)[0], 1) },
+		"invents requests":      func(w *world.World) { w.Requests().Move(w.Members(0)[0], w.Members(0)[1], 1e6) },
 		"moves requests between isolated peers": func(w *world.World) {
 			w.Network().Cut(node.Isolate, w.Live())
-			w.MoveRequests(w.Members(0)[0], w.Members(0)[1], 1)
+			w.Requests().Move(w.Members(0)[0], w.Members(0)[1], 1)
 		},
 		"discards requests": func(w *world.World) { w.Requests().Pack(nil, w.Live()[0], 1, false, 0) },
 	} {
@@ -208,6 +208,27 @@ func TestCheckersCatchABrokenBalancer(t *testing.T) {
 			t.Errorf("a balancer that %s gave %v", name, first)
 		}
 	}
+}
+
+func TestAnEventCanNameTheLastPeerOfTheLargestWorld(t *testing.T) {
+	s := worldtest.Scenario(t, "protocols=[]", fmt.Sprint("peers=", world.MaxPeers),
+		fmt.Sprintf(`events=[{at=1, do="drop", peer=%d, from=%d}]`, world.MaxPeers-1, world.MaxPeers-2))
+	if err := s.Validate(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestMoveLeavesTheRequestInService(t *testing.T) {
+	w, m := meddled(t, "peers=2", "types=1", "load=10", "workload.cost=exponential")
+	worldtest.Step(t, w, 1)
+	m.step = func() {
+		from, to := w.PeerAt(0), w.PeerAt(1)
+		all := w.Requests().Length(from)
+		if moved := w.Requests().Move(from, to, all); moved != all-1 || w.Requests().Length(from) != 1 {
+			t.Errorf("%d of %d requests moved", moved, all)
+		}
+	}
+	worldtest.Step(t, w, 1)
 }
 
 func TestOrderHoldsEachLivePeerOnce(t *testing.T) {

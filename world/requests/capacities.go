@@ -9,10 +9,19 @@ import (
 // parts is the number into which a request is divided, so that sums of fractional rates stay exact.
 const parts = 1_000_000
 
+// totalRate is a sum of rates. In parts alone, that of millions of fast peers would overflow.
+type totalRate struct{ whole, parts int64 }
+
+func (t *totalRate) add(inParts int64) {
+	t.whole, t.parts = t.whole+inParts/parts, t.parts+inParts%parts
+}
+
+func (t totalRate) value() float64 { return (float64(t.whole)*parts + float64(t.parts)) / parts }
+
 // capacities is what the live peers can serve.
 type capacities struct {
-	rate       int64 // in parts, as is rateByType
-	rateByType []int64
+	rate       totalRate
+	rateByType []totalRate
 	// room is how many requests each slot can finish in this cycle, and allRoom their sum.
 	room    []int32
 	allRoom int
@@ -22,7 +31,7 @@ type capacities struct {
 
 func (s *System) initCapacities() {
 	_, _, whole := s.settings.Capacities()
-	s.rateByType, s.fractional = make([]int64, s.settings.Types), !whole
+	s.rateByType, s.fractional = make([]totalRate, s.settings.Types), !whole
 }
 
 func (s *System) partsOf(p node.Peer) int64 { return int64(math.Round(s.peers.Rate(p) * parts)) }
@@ -30,10 +39,10 @@ func (s *System) partsOf(p node.Peer) int64 { return int64(math.Round(s.peers.Ra
 // addCapacity has a sign of 1 for a peer that joins, and -1 for one that leaves.
 func (s *System) addCapacity(p node.Peer, sign int64) {
 	rate := sign * s.partsOf(p)
-	s.rate += rate
-	s.rateByType[s.peers.Type(p)] += rate
+	s.rate.add(rate)
+	s.rateByType[s.peers.Type(p)].add(rate)
 	s.room[p.Slot()] = int32(max(rate, 0) / parts)
-	s.allRoom = int(s.rate / parts)
+	s.allRoom = int(s.rate.whole + s.rate.parts/parts)
 }
 
 // dealRoom lets a peer of rate 2.5 finish 2 and 3 requests in turn. Each slot
@@ -55,10 +64,10 @@ func (s *System) dealRoom() {
 }
 
 // Rate returns how many requests all live peers serve in a cycle.
-func (s *System) Rate() float64 { return float64(s.rate) / parts }
+func (s *System) Rate() float64 { return s.rate.value() }
 
 // RateOf is Rate for the peers of one type.
-func (s *System) RateOf(kind int) float64 { return float64(s.rateByType[kind]) / parts }
+func (s *System) RateOf(kind int) float64 { return s.rateByType[kind].value() }
 
 // Capacity is Rate rounded up.
 func (s *System) Capacity() int { return int(math.Ceil(s.Rate())) }

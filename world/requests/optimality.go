@@ -104,7 +104,7 @@ func (s *System) compareWithOptimum(present int) {
 	s.serveOptimum()
 	s.closeBursts()
 	// With no peer alive there is no optimum, and with no request nothing to compare.
-	if s.rate > 0 && s.inSpan.measured > 0 {
+	if s.Rate() > 0 && s.inSpan.measured > 0 {
 		s.rto.Add(float64(s.inSpan.optimal) / float64(s.inSpan.measured))
 		if !math.IsNaN(s.lastRTO) {
 			s.burstRTO.Add(s.lastRTO)

@@ -27,7 +27,7 @@ func (s *System) replayLog() {
 		return
 	}
 	s.arrived.Add(n)
-	if s.rate == 0 {
+	if s.Rate() == 0 {
 		s.lost.Add(n)
 		return
 	}

@@ -17,6 +17,8 @@ type Population interface {
 	Rate(p node.Peer) float64
 	Members(kind int) []node.Peer
 	Violate(protocol, format string, args ...any)
+	// CheckReach reports a violation if the protocol that is stepping may not move requests between two peers.
+	CheckReach(from, to node.Peer)
 }
 
 // System holds every request of a world. Only the world, observers and

@@ -40,7 +40,7 @@ func (o *oracle) Central() bool { return o.Declared }
 
 func (o *oracle) Step() {
 	if live := o.w.Live(); len(live) > 1 {
-		o.w.MoveRequests(live[0], live[1], (o.w.Requests().Length(live[0])+1)/2)
+		o.w.Requests().Move(live[0], live[1], (o.w.Requests().Length(live[0])+1)/2)
 	}
 }
 

@@ -20,18 +20,25 @@ type droppedRun struct {
 	kind, afterCycle int
 }
 
-// Move hands the n newest of a peer's requests to another of its type, in no time.
-// One that is being served stays.
-func (s *System) Move(from, to node.Peer, n int) {
-	switch {
-	case n == 0 || from == to:
-	case n < 0 || n > s.Length(from) || !s.peers.Alive(to) || s.peers.Type(from) != s.peers.Type(to):
-		s.peers.Violate("world", "%v cannot give %d of its %d requests to %v", from, n, s.Length(from), to)
-	case s.Continuous():
+// Move hands the n newest of a peer's requests to another of its type, in no time, and
+// returns how many went: one that is being served stays. It is for a protocol's Step, which sends
+// the message that carries them. Only a protocol that is world.Central may move them across a partition.
+func (s *System) Move(from, to node.Peer, n int) (moved int) {
+	if n == 0 || from == to {
+		return 0
+	}
+	before := s.Length(from)
+	if n < 0 || n > before || !s.peers.Alive(to) || s.peers.Type(from) != s.peers.Type(to) {
+		s.peers.Violate("world", "%v cannot give %d of its %d requests to %v", from, n, before, to)
+		return 0
+	}
+	s.peers.CheckReach(from, to)
+	if s.Continuous() {
 		s.servers[to.Slot()].add(s.servers[from.Slot()].takeNewest(n))
-	default:
+	} else {
 		s.queues[from.Slot()].takeNewest(n, s.queues[to.Slot()].add)
 	}
+	return before - s.Length(from)
 }
 
 // Pack implements node.Queues.

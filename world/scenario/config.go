@@ -61,7 +61,7 @@ func (c *Config) Continuous() bool { return c.Workload.Cost != "unit" || c.Data.
 
 // MostRequests is how many requests a continuous world holds at once. Each takes
 // memory, so under lasting overload those that come beyond it are lost.
-func (c *Config) MostRequests() int { return 1<<23 + 200*c.Peers }
+func (c *Config) MostRequests() int { return 1<<23 + 200*min(c.Peers, 2_500_000) } // at most 8 GB of them
 
 // ChurnConfig says how peers leave and are replaced.
 type ChurnConfig struct {

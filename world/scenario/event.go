@@ -17,8 +17,8 @@ type Event struct {
 	At       int      `key:"at" range:"0..1000000000" help:"The cycle just before which it happens."`
 	Do       string   `key:"do" help:"What happens."`
 	Fraction float64  `key:"fraction" range:"0..1" help:"The share of peers that it hits."`
-	Peer     *int     `key:"peer" range:"0..3999999" help:"One peer's number, in place of a fraction."`
-	From     *int     `key:"from" range:"0..3999999" help:"The sender of the message that drop or hold waits for."`
+	Peer     *int     `key:"peer" range:"0..9999999" help:"One peer's number, in place of a fraction."`
+	From     *int     `key:"from" range:"0..9999999" help:"The sender of the message that drop or hold waits for."`
 	Key      string   `key:"key" help:"The setting to change, the metric to check, or the thing that the event acts on."`
 	Value    any      `key:"value" help:"The new value, or an amount."`
 	Min      *float64 `key:"min" help:"The least that expect allows, or the cycles in a row for which expect-recovery wants the recovery to last."`

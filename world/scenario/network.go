@@ -53,7 +53,7 @@ func (c *Config) Conditions() node.Conditions {
 		Loss: n.Loss, Duplicates: n.Duplicates, Bandwidth: n.Bandwidth, MessageLimit: n.MessageLimit, CycleTime: c.CycleTime.Clock(),
 	}
 	if c.Data.Network.Len() > 0 {
-		conditions.Mean, conditions.Matrix = 0, c.Data.Network.inTicks(c.cycleMillis())
+		conditions.Mean, conditions.Matrix = 0, c.matrixInTicks()
 	}
 	for _, extra := range n.Extra {
 		conditions.Extra[extra.Protocol] = inTicks(extra.Delay, extra.Spread, extra.Jitter)
@@ -86,7 +86,8 @@ func (c *Config) validateNetwork() error {
 	if n.Bandwidth > 0 && n.Bandwidth*c.CycleTime.Clock().Seconds() < 1 {
 		return Invalid("network.bandwidth", "%g bytes a second is less than a byte a cycle", n.Bandwidth)
 	}
-	if longest := c.Data.Network.longest; longest/2/c.cycleMillis() > MaxDelay {
+	_, longest := c.Data.Network.among(MaxPeers) // whoever joins later may take any row
+	if longest/2/c.cycleMillis() > MaxDelay {
 		return Invalid("network", "the matrix has a round trip of %g ms, and a message may take at most %d cycles of %v; check network.unit, or raise cycle_time", longest, MaxDelay, c.CycleTime)
 	}
 	if err := c.validateDelays("network", n.Delay, n.Jitter); err != nil {
