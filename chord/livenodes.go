@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"peerscope/internal/hugepage"
 	"peerscope/world"
 	"peerscope/world/node"
 )
@@ -30,7 +31,7 @@ type changeTimes struct{ joined, changed node.Time }
 
 func newLiveNodes(peers, perPeer int) liveNodes {
 	nodes := peers * perPeer
-	return liveNodes{perPeer: perPeer, arcs: world.Table[arc](nodes), times: world.Table[changeTimes](nodes), pending: make(map[ID]world.Peer, nodes)}
+	return liveNodes{perPeer: perPeer, arcs: hugepage.Make[arc](nodes), times: hugepage.Make[changeTimes](nodes), pending: make(map[ID]world.Peer, nodes)}
 }
 
 // add takes a peer's node with its place among that peer's.

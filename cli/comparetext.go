@@ -18,7 +18,7 @@ import (
 
 func writeCDF(w io.Writer, c *lab.Comparison, name string) error {
 	quantiles := table.New("scenario", "samples", "p1", "p10", "p50", "p90", "p99", "p99.9", "max")
-	var curves []metric.Spread
+	var curves []metric.NamedHistogram
 	for i, s := range c.Scenarios {
 		h := c.Pooled(i, name)
 		row := []any{s.Name, h.Count()}
@@ -26,7 +26,7 @@ func writeCDF(w io.Writer, c *lab.Comparison, name string) error {
 			row = append(row, h.Quantile(q))
 		}
 		quantiles.Add(row...)
-		curves = append(curves, metric.Spread{Name: s.Name, Histogram: h})
+		curves = append(curves, metric.NamedHistogram{Name: s.Name, Histogram: h})
 	}
 	var frame draw.Frame
 	frame.Reset(min(textWidth(), 80), 18).CDF(curves...)

@@ -15,7 +15,7 @@ import (
 	"peerscope/world"
 )
 
-func distributionNames(w *world.World) []string { return lab.SpreadNames(w.Samples().All()) }
+func distributionNames(w *world.World) []string { return lab.HistogramNames(w.Samples().All()) }
 
 // usualWidth is a guess, since an aligned table is written before its cells are known.
 const usualWidth = 8

@@ -1,6 +1,6 @@
-// Package dimexchange balances request queues between peers of one type, over
-// whichever overlay is running. With no other overlay it keeps a flat one of
-// its own, clustered by swapping links. It also runs the schemes of package
+// Package dimexchange balances request queues between peers of one type, by
+// Mycoload's dimension exchange (III.B), over whichever overlay is running. With
+// no other overlay it keeps a flat one. It also runs the schemes of package
 // balancers, and an ideal.
 package dimexchange
 
@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"peerscope/balancers"
+	"peerscope/flat"
 	"peerscope/world"
 	"peerscope/world/node"
 	"peerscope/world/scenario"
@@ -66,31 +67,38 @@ func (s *Settings) Warnings(run *scenario.Scenario) []string {
 
 // Balancer is the running protocol, as an observer sees it.
 type Balancer struct {
-	w             *world.World
-	settings      *Settings
-	nodes         *node.Layer[peer, message, env]
-	others        *balancers.Layer
+	w        *world.World
+	settings *Settings
+	nodes    *node.Layer[peer, message, env]
+	// otherSchemes plays all but the two exchanges and the ideal.
+	otherSchemes *balancers.Layer
+	// ownOverlay is nil if another protocol keeps the links.
+	ownOverlay    *flat.Settings
 	moves         *balancers.Moves
 	moved, travel *world.Mean
-	shares        []share `clone:"drop"`
+	shares        []share `clone:"drop"` // scratch space
 }
 
 func build(w *world.World, s *Settings) (world.Protocol, error) {
-	if !w.Overlay().Exists() {
-		addFlatOverlay(w, s)
+	b := &Balancer{
+		w: w, settings: s, moves: &balancers.Moves{},
+		moved:  w.Mean("balance_moved", "Requests handed from peer to peer, per peer per cycle."),
+		travel: w.Mean("balance_travel", "Cycles that a request is under way each time that it is handed on."),
 	}
-	b := &Balancer{w: w, settings: s, moved: w.Mean("balance_moved", "Requests handed from peer to peer, per peer per cycle.")}
-	b.travel, b.moves = w.Mean("balance_travel", "Cycles that a request is under way each time that it is handed on."), &balancers.Moves{}
-	b.others = balancers.New(w, "dimexchange", b.moves)
-	common := &env{continuous: w.Requests().Continuous(), neighbours: w.Overlay().Neighbours(), moves: b.moves}
-	b.nodes = node.Add[peer, message](w.Network(), common, w.Traffic("balance_msgs", ""))
+	if !w.Overlay().Exists() {
+		b.ownOverlay = &flat.Settings{Degree: s.Degree, LinkSwap: s.LinkSwap}
+		flat.Add(w, b.ownOverlay)
+	}
+	b.otherSchemes = balancers.New(w, "dimexchange", b.moves)
+	e := &env{continuous: w.Requests().Continuous(), neighbours: w.Overlay().Neighbours(), moves: b.moves}
+	b.nodes = node.Add[peer, message](w.Network(), e, w.Traffic("balance_msgs", ""))
 	b.nodes.AllowCores()
 	w.Requests().BalancerStarts(s.Start)
 	return b, nil
 }
 
 // Hub returns the peer to which a live one reports, which may be itself. It is None under a scheme without hubs.
-func (b *Balancer) Hub(p world.Peer) world.Peer { return b.others.Hub(p) }
+func (b *Balancer) Hub(p world.Peer) world.Peer { return b.otherSchemes.Hub(p) }
 
 // Central implements world.Central.
 func (b *Balancer) Central() bool { return b.settings.Scheme == "ideal" }
@@ -102,14 +110,17 @@ func (b *Balancer) Measure() {
 	b.travel.AddRatio(cycles, requests)
 }
 
-// Step tells the nodes which scheme is set, and runs the one that is central.
+// Step passes the live settings on to the nodes, and runs the ideal if that is the scheme.
 func (b *Balancer) Step() {
-	if b.w.Cycle() < b.settings.Start {
+	s := b.settings
+	if b.ownOverlay != nil {
+		b.ownOverlay.LinkSwap = s.LinkSwap
+	}
+	if b.w.Cycle() < s.Start {
 		return
 	}
-	b.nodes.Env().scheme = schemes[b.settings.Scheme]
-	s := b.settings
-	b.others.Step(balancers.Options{Scheme: s.Scheme, StarSize: s.StarSize, OnChange: s.OnChange, StarTrades: s.StarTrades, Nearby: s.Nearby})
+	b.nodes.Env().scheme = schemes[s.Scheme]
+	b.otherSchemes.Step(balancers.Options{Scheme: s.Scheme, StarSize: s.StarSize, OnChange: s.OnChange, StarTrades: s.StarTrades, Nearby: s.Nearby})
 	if b.Central() {
 		b.balanceCentrally()
 	}

@@ -92,7 +92,8 @@ func TestLinkSwapClustersAndKeepsItsLinks(t *testing.T) {
 	count := func() (same, all int) {
 		for _, p := range w.Live() {
 			for _, l := range w.Overlay().Links(p) {
-				if all++; int(l.Type) == w.Type(p) {
+				all++
+				if int(l.Type) == w.Type(p) {
 					same++
 				}
 			}
@@ -111,6 +112,17 @@ func TestLinkSwapClustersAndKeepsItsLinks(t *testing.T) {
 	}
 	if 10*same < 9*all {
 		t.Errorf("only %d of %d links join one type", same, all)
+	}
+}
+
+func TestLinkSwapCanBeTurnedOnBeforeBalancingStarts(t *testing.T) {
+	clusters := func(events string) float64 {
+		w := run(t, "protocols=dimexchange", "cycles=60", "dimexchange.start=100", "dimexchange.link_swap=false", "events="+events)
+		return worldtest.Value(t, w, "clusters")
+	}
+	random, swapped := clusters("[]"), clusters(`[{at=5, do="set", key="dimexchange.link_swap", value=true}]`)
+	if swapped > random/2 {
+		t.Errorf("%v clusters with swaps, and %v without", swapped, random)
 	}
 }
 

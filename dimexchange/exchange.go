@@ -6,6 +6,7 @@ import (
 	"peerscope/world/node"
 )
 
+// gift is a transfer that the peer has sent.
 type gift struct {
 	to      node.Peer
 	arrives node.Time
@@ -27,27 +28,28 @@ func (p *peer) startExchange(c *context) {
 	if p.awaited == node.None {
 		p.awaited, p.answerDue = partner, c.Now()+c.RoundTrip()
 	}
-	send(c, partner, compare, c.QueueLength())
+	sendQueueLength(c, partner, compare)
 }
 
 // onQueueLength shares the sum of two queues by capacity, or equally (III.B).
 // Only the holder of the surplus gives, reckoning from its queue as it is now,
 // so exchanges that cross are safe.
 func (p *peer) onQueueLength(c *context, from node.Peer, m *message) {
-	if n := p.damp(c, from, surplus(c, m)); n > 0 && c.Movable() > 0 {
+	n := p.damp(c, from, surplus(c, m))
+	if n > 0 && c.Movable() > 0 {
 		c.Give(from, message{kind: transfer}, n)
 	} else if m.kind == compare {
-		send(c, from, answer, c.QueueLength())
+		sendQueueLength(c, from, answer)
 	}
 }
 
-// surplus is rounded to the nearest request; at a tie nothing moves.
+// surplus is how far the peer's queue is above its share of both, to the nearest request. At a tie nothing moves.
 func surplus(c *context, theirs *message) int {
 	myWeight, theirWeight := c.Rate(), float64(theirs.capacity)
 	if c.Env.scheme == equal {
 		myWeight, theirWeight = 1, 1
 	}
-	theirLength := drained(c, theirs.n, float64(theirs.capacity))
+	theirLength := drained(c, theirs.queue, float64(theirs.capacity))
 	weights, excess := myWeight+theirWeight, float64(c.QueueLength())*theirWeight-float64(theirLength)*myWeight
 	if 2*excess <= weights {
 		return 0
@@ -55,9 +57,18 @@ func surplus(c *context, theirs *message) int {
 	return int(math.Ceil((2*excess - weights) / (2 * weights)))
 }
 
+// drained returns what is left by now of a queue length in the message being received.
+func drained(c *context, length int, capacity float64) int {
+	if c.Env.continuous {
+		return max(0, length-int(capacity*(c.Now()-c.Sent()).InCycles()))
+	}
+	// Counted from the start of the run, so that the fractions of many short spells add up.
+	return max(0, length-int(capacity*float64(c.Now().Cycle()))+int(capacity*float64(c.Sent().Cycle())))
+}
+
 // damp is ours, and changes nothing without delay. The older a report, the more
-// exchanges act on the same news, so each gives a smaller part. A report written
-// before the last gift arrived is no news at all.
+// exchanges act on the same news, so each gives a smaller part. A report that was
+// written before the peer's last gift arrived is ignored.
 func (p *peer) damp(c *context, to node.Peer, n int) int {
 	age := max(0, c.Now()-c.Sent()) // the sender's clock may be ahead
 	if n == 0 || age == 0 {

@@ -3,28 +3,10 @@ package dimexchange
 import (
 	"fmt"
 
+	"peerscope/flat"
 	"peerscope/hunt"
 	"peerscope/world"
 )
-
-func drawFlat(d *hunt.Draw, table string) {
-	d.OneOf(table+".degree", 4, 2, 2, 3, 8, 64)
-	d.OneOf(table+".link_swap", true, true, false)
-}
-
-// flatClaim allows for a root to be forgotten, and for its successor to wait.
-func flatClaim(c *world.Config, protocol string) hunt.Claim {
-	return hunt.Claim{Safe: hunt.AllFaults, Recovers: hunt.AllFaults, Within: int(10 * rootRounds * (1 + c.RoundTrip(protocol)))}
-}
-
-// Draw implements hunt.Drawer.
-func (*FlatSettings) Draw(d *hunt.Draw) { drawFlat(d, "flat") }
-
-// Claim implements hunt.Claimer.
-func (*FlatSettings) Claim(c *world.Config) hunt.Claim { return flatClaim(c, "flat") }
-
-// Recovered implements world.Recoverer. Swaps promise one overlay, but not one cluster for each type.
-func (f flat) Recovered() error { return f.w.WholeOverlay("flat", false) }
 
 // Draw implements hunt.Drawer.
 func (*Settings) Draw(d *hunt.Draw) {
@@ -34,7 +16,7 @@ func (*Settings) Draw(d *hunt.Draw) {
 	d.Any("dimexchange.nearby")
 	d.OneOf("dimexchange.star_size", 100, 2, 4, 16)
 	d.OneOf("dimexchange.start", 1, 1, 1, 20)
-	drawFlat(d, "dimexchange")
+	flat.Draw(d, "dimexchange")
 	d.Offer(d.AnyChange("dimexchange.scheme"), world.Event{Do: "set", Key: "load", Value: float64(d.Rand.IntN(4)) / 2})
 	d.Offer(d.AnyChange("dimexchange.link_swap"), world.Event{Do: "set", Key: "network.bandwidth", Value: 600 / d.Config.CycleTime.Clock().Seconds()})
 	d.AtCalm(world.Event{Do: "set", Key: "network.bandwidth", Value: 0})
@@ -45,7 +27,7 @@ func (*Settings) Draw(d *hunt.Draw) {
 
 // Claim implements hunt.Claimer. A backlog may have to be worked off first.
 func (*Settings) Claim(c *world.Config) hunt.Claim {
-	claim := flatClaim(c, "dimexchange")
+	claim := flat.Claim(c, "dimexchange")
 	claim.Within *= 4
 	return claim
 }

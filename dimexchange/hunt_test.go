@@ -10,18 +10,6 @@ import (
 )
 
 func init() {
-	world.Register(FlatSpec, hunttest.Bug("flatbug", func(f flat) {
-		for _, s := range f.nodes.All {
-			s.root.age = 0 // so no root is ever forgotten, or asks for a contact
-		}
-	}))
-}
-
-func TestAHuntCatchesAFlatOverlayThatStaysSplit(t *testing.T) {
-	hunttest.Catches(t, worldtest.Scenario(t, "workload.arrivals=none"), 200, "protocols=flat,flatbug")
-}
-
-func init() {
 	world.Register(hunttest.Bug("bug", func(b *Balancer) {
 		b.nodes.Pending(func(_, _ world.Peer, m *message, cargo []uint64) {
 			if m.kind == transfer && len(cargo) > 2 && cargo[2] > 1 {

@@ -8,7 +8,7 @@ import (
 	"peerscope/world/overlay"
 )
 
-// scheme is what the nodes do. Under any other they do nothing.
+// scheme is the exchange that the nodes make. It is none under any other value of dimexchange.scheme.
 type scheme uint8
 
 const (
@@ -22,13 +22,13 @@ var schemes = map[string]scheme{"proportional": proportional, "equal": equal}
 type kind uint8
 
 const (
-	compare  kind = iota // my queue is n; what is yours?
-	answer               // my queue is n
+	compare  kind = iota // this is my queue; what is yours?
+	answer               // this is my queue
 	transfer             // requests, in place of an answer or after one
 )
 
 type message struct {
-	n        int
+	queue    int     // the length of the sender's
 	capacity float32 // the sender's
 	kind     kind
 }
@@ -36,7 +36,7 @@ type message struct {
 // Describe implements node.Describer.
 func (m *message) Describe([]uint64) (kind, detail string) {
 	if m.kind != transfer {
-		detail = fmt.Sprintf("queue %d, capacity %v", m.n, m.capacity)
+		detail = fmt.Sprintf("queue %d, capacity %v", m.queue, m.capacity)
 	}
 	return [...]string{"compare", "answer", "transfer"}[m.kind], detail
 }
@@ -57,7 +57,7 @@ type peer struct {
 	// awaited is a partner that must have answered by answerDue.
 	awaited   node.Peer
 	answerDue node.Time
-	// gifts holds its latest, while they may still be on their way.
+	// gifts holds its last two transfers, newest first.
 	gifts [2]gift
 }
 
@@ -83,13 +83,6 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 	}
 }
 
-func send(c *context, to node.Peer, k kind, n int) { c.Send(to, message{n, float32(c.Rate()), k}) }
-
-// drained returns what is left by now of a queue length in the message being received.
-func drained(c *context, length int, capacity float64) int {
-	if c.Env.continuous {
-		return max(0, length-int(capacity*(c.Now()-c.Sent()).InCycles()))
-	}
-	// Counted from the start of the run, so that the fractions of many short spells add up.
-	return max(0, length-int(capacity*float64(c.Now().Cycle()))+int(capacity*float64(c.Sent().Cycle())))
+func sendQueueLength(c *context, to node.Peer, k kind) {
+	c.Send(to, message{c.QueueLength(), float32(c.Rate()), k})
 }

@@ -21,7 +21,7 @@ func TestFromAModuleOutsideTheCheckout(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, example := range []string{"kademlia", "plumtree", "cyclon"} {
+	for _, example := range []string{"averaging", "kademlia", "plumtree", "cyclon"} {
 		must(os.CopyFS(filepath.Join(dir, example), os.DirFS(example)))
 	}
 	// Starting from the checkout's requirements keeps the test off the network.
@@ -40,6 +40,12 @@ func TestFromAModuleOutsideTheCheckout(t *testing.T) {
 	}
 	run("", "go", "mod", "edit", "-module=mine", "-require=peerscope@v0.0.0", "-replace=peerscope="+checkout)
 	run("", "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", "bin/", "./...")
+	averaging := filepath.Join(dir, "bin", "averaging")
+	run("by gossip", averaging, "presets")
+	run("[averaging]", averaging, "presets", "show", "averaging")
+	run(`"averaging_error": 0.`, averaging, "run", "averaging", "--format", "json")
+	run("*", averaging, "compare", "averaging", "--vary", "averaging.contacts=1,20", "--cycles", "50")
+	run("4 runs", averaging, "sweep", "averaging", "--vary", "averaging.epoch=5,25", "--seeds", "2", "--metrics", "averaging_error", "--out", "out")
 	kademlia, plumtree := filepath.Join(dir, "bin", "kademlia"), filepath.Join(dir, "bin", "plumtree")
 	small := []string{"--set", "peers=60", "--cycles", "30"}
 	run("value", kademlia, append(small, "run", "kademlia", "--samples", "kademlia_latency_ms")...)

@@ -19,11 +19,11 @@ type Comparison struct {
 	Seeds     int
 
 	metrics    []string
-	baseline   map[string]float64 // the values of the latest seed
-	values     []summaries        // by scenario
-	paired     []summaries        // of each scenario minus the baseline
-	pooled     [][]world.Spread   // by scenario
-	violations []error            // the first of each scenario
+	baseline   map[string]float64        // the values of the latest seed
+	values     []summaries               // by scenario
+	paired     []summaries               // of each scenario minus the baseline
+	pooled     [][]metric.NamedHistogram // by scenario
+	violations []error                   // the first of each scenario
 }
 
 // summaries holds a summary for each metric.
@@ -42,7 +42,7 @@ func Compare(ctx context.Context, scenarios []*world.Scenario, seeds int) (*Comp
 	if err := CheckSeeds(first, seeds); err != nil {
 		return nil, err
 	}
-	c := &Comparison{Scenarios: scenarios, Seeds: seeds, baseline: map[string]float64{}, pooled: make([][]world.Spread, n), violations: make([]error, n)}
+	c := &Comparison{Scenarios: scenarios, Seeds: seeds, baseline: map[string]float64{}, pooled: make([][]metric.NamedHistogram, n), violations: make([]error, n)}
 	for range n {
 		c.values, c.paired = append(c.values, summaries{}), append(c.paired, summaries{})
 	}
@@ -68,7 +68,7 @@ func (c *Comparison) add(scenario int, run Outcome) {
 	if c.violations[scenario] == nil {
 		c.violations[scenario] = run.Violation
 	}
-	c.pooled[scenario] = Pool(c.pooled[scenario], run.Spreads)
+	c.pooled[scenario] = Pool(c.pooled[scenario], run.Histograms)
 	for i, m := range run.Summary.Metrics {
 		value := run.Summary.Values[i]
 		c.values[scenario].add(m.Name, value)

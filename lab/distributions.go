@@ -3,14 +3,13 @@ package lab
 import (
 	"slices"
 
-	"peerscope/world"
 	"peerscope/world/metric"
 )
 
 // Pool adds a run's distributions to those of the same name.
-func Pool(pooled, run []world.Spread) []world.Spread {
+func Pool(pooled, run []metric.NamedHistogram) []metric.NamedHistogram {
 	for _, s := range run {
-		if i := spreadIndex(pooled, s.Name); i >= 0 {
+		if i := histogramIndex(pooled, s.Name); i >= 0 {
 			pooled[i].Histogram = pooled[i].Plus(s.Histogram)
 		} else {
 			pooled = append(pooled, s)
@@ -20,21 +19,21 @@ func Pool(pooled, run []world.Spread) []world.Spread {
 }
 
 // HistogramOf returns the samples of the distribution with a name, or none.
-func HistogramOf(spreads []world.Spread, name string) metric.Histogram {
-	if i := spreadIndex(spreads, name); i >= 0 {
-		return spreads[i].Histogram
+func HistogramOf(histograms []metric.NamedHistogram, name string) metric.Histogram {
+	if i := histogramIndex(histograms, name); i >= 0 {
+		return histograms[i].Histogram
 	}
 	return metric.Histogram{}
 }
 
-func spreadIndex(spreads []world.Spread, name string) int {
-	return slices.IndexFunc(spreads, func(s world.Spread) bool { return s.Name == name })
+func histogramIndex(histograms []metric.NamedHistogram, name string) int {
+	return slices.IndexFunc(histograms, func(s metric.NamedHistogram) bool { return s.Name == name })
 }
 
-// SpreadNames returns the distributions' names.
-func SpreadNames(spreads []world.Spread) []string {
-	names := make([]string, len(spreads))
-	for i, s := range spreads {
+// HistogramNames returns the distributions' names.
+func HistogramNames(histograms []metric.NamedHistogram) []string {
+	names := make([]string, len(histograms))
+	for i, s := range histograms {
 		names[i] = s.Name
 	}
 	return names

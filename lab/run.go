@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"peerscope/world"
+	"peerscope/world/metric"
 )
 
 // Advance steps a world up to a cycle. It calls afterCycle, unless that is nil,
@@ -44,10 +45,10 @@ func Violated(w *world.World) error {
 // Outcome is what is kept of a finished run.
 type Outcome struct {
 	Summary world.Row
-	// Spreads holds the distributions, those of the peers' values included.
-	Spreads   []world.Spread
-	Violation error
-	traces    map[string][]float64
+	// Histograms holds the distributions, those of the peers' values included.
+	Histograms []metric.NamedHistogram
+	Violation  error
+	traces     map[string][]float64
 }
 
 // Run runs a scenario to its end. It keeps the traced metrics of every cycle.

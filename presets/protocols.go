@@ -4,6 +4,7 @@ import (
 	"peerscope/chord"
 	"peerscope/colba"
 	"peerscope/dimexchange"
+	"peerscope/flat"
 	"peerscope/myconet"
 	"peerscope/newscast"
 	"peerscope/tickets"
@@ -14,7 +15,7 @@ import (
 // This is the one list of the built-in protocols. They are in the order in which they step.
 func init() {
 	world.Register(myconet.Spec)
-	world.Register(dimexchange.FlatSpec)
+	world.Register(flat.Spec)
 	world.Register(dimexchange.Spec)
 	world.Register(chord.Spec)
 	world.Register(tickets.Spec)

@@ -13,20 +13,20 @@ import (
 // metricsTab is the screen that charts any metric, of any protocol.
 type metricsTab struct {
 	measuredTab
-	cursor draw.Cursor
-	spread world.Spread // of the selected row
+	cursor    draw.Cursor
+	histogram metric.NamedHistogram // of the selected row
 }
 
 // mostPeersDrawn keeps a CDF over a million peers from slowing the keys.
 const mostPeersDrawn = 20_000
 
-// spreadProbe captures one distribution.
-type spreadProbe struct{ name string }
+// histogramProbe captures one distribution.
+type histogramProbe struct{ name string }
 
-func (p spreadProbe) Capture(w *world.World) any {
+func (p histogramProbe) Capture(w *world.World) any {
 	for _, v := range w.Samples().PeerValues() {
 		if v.Name == p.name {
-			return w.Samples().Spread(v, mostPeersDrawn)
+			return w.Samples().OverPeers(v, mostPeersDrawn)
 		}
 	}
 	for _, s := range w.Samples().Taken() {
@@ -34,13 +34,13 @@ func (p spreadProbe) Capture(w *world.World) any {
 			return s
 		}
 	}
-	return world.Spread{}
+	return metric.NamedHistogram{}
 }
 
 func (t *metricsTab) requests() []live.Request {
 	requests, metrics := t.measuredTab.requests(), t.metrics()
 	if i := t.cursor.Index; i < len(metrics) && metrics[i].Of != "" {
-		requests = append(requests, live.Request{Probe: spreadProbe{metrics[i].Of}, Variant: t.m.variant})
+		requests = append(requests, live.Request{Probe: histogramProbe{metrics[i].Of}, Variant: t.m.variant})
 	}
 	return requests
 }
@@ -48,7 +48,7 @@ func (t *metricsTab) requests() []live.Request {
 func (t *metricsTab) update() {
 	t.measuredTab.update()
 	for _, request := range t.requests()[1:] {
-		t.spread, _ = t.m.frame.Snapshots[request].(world.Spread)
+		t.histogram, _ = t.m.frame.Snapshots[request].(metric.NamedHistogram)
 	}
 }
 
@@ -109,13 +109,13 @@ func (t *metricsTab) drawOverTime(c draw.Canvas, m world.Metric) {
 }
 
 func (t *metricsTab) drawCDF(c draw.Canvas, m world.Metric, noun string) {
-	if t.spread.Name != m.Of {
+	if t.histogram.Name != m.Of {
 		return // it is on its way
 	}
-	c.At(0, 0).Put(draw.Muted, "median ").Put(draw.Bold, draw.Number(t.spread.Quantile(0.5))).
-		Put(draw.Muted, "  p99 ").Put(draw.Bold, draw.Number(t.spread.Quantile(0.99))).
-		Put(draw.Muted, "  of "+draw.Count(t.spread.Count())+noun)
-	c.Below(1).CDF(world.Spread{Histogram: t.spread.Histogram})
+	c.At(0, 0).Put(draw.Muted, "median ").Put(draw.Bold, draw.Number(t.histogram.Quantile(0.5))).
+		Put(draw.Muted, "  p99 ").Put(draw.Bold, draw.Number(t.histogram.Quantile(0.99))).
+		Put(draw.Muted, "  of "+draw.Count(t.histogram.Count())+noun)
+	c.Below(1).CDF(metric.NamedHistogram{Histogram: t.histogram.Histogram})
 }
 
 func (t *metricsTab) drawChecks(c draw.Canvas) {

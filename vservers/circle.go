@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"peerscope/chord"
+	"peerscope/internal/hugepage"
 	"peerscope/internal/prefetch"
 	"peerscope/world"
 )
@@ -33,7 +34,7 @@ type circle struct {
 // It makes room for the most servers that are expected.
 func newCircle(ids []chord.ID, expected int) circle {
 	n := len(ids)
-	c := circle{servers: world.Table[server](max(n, expected))[:n]}
+	c := circle{servers: hugepage.Make[server](max(n, expected))[:n]}
 	for i, id := range ids {
 		c.servers[i] = server{id: id, next: int32((i + 1) % n), previous: int32((i + n - 1) % n)}
 	}
@@ -118,7 +119,7 @@ func (c *circle) indexRange(i, owner int32) {
 // reindex makes a sector for every one or two servers. It goes round the circle from the given one.
 func (c *circle) reindex(i int32) {
 	width := bits.Len(uint(c.len() / 2))
-	c.index, c.shift = world.Table[int32](1<<width), uint8(64-width)
+	c.index, c.shift = hugepage.Make[int32](1<<width), uint8(64-width)
 	for range c.len() {
 		c.indexRange(i, i)
 		i = c.servers[i].next

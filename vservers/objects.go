@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"peerscope/chord"
+	"peerscope/internal/hugepage"
 	"peerscope/world"
 )
 
@@ -53,7 +54,7 @@ func newObjectSet(expected float64, salt uint64) objectSet {
 // resize makes 2^width sectors, with so much room in each.
 func (s *objectSet) resize(width, room int) {
 	old := *s
-	s.places, s.counts = world.Table[uint16](room<<width), make([]uint16, 1<<width)
+	s.places, s.counts = hugepage.Make[uint16](room<<width), make([]uint16, 1<<width)
 	s.room, s.shift = room, uint8(64-width)
 	for sector := range old.counts {
 		for _, offset := range old.offsets(sector) {

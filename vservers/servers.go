@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"peerscope/chord"
+	"peerscope/internal/hugepage"
 	"peerscope/world"
 )
 
@@ -38,7 +39,7 @@ func (b *Balancer) setUp() {
 	b.placeFirstObjects()
 	// The first lists share one table, for the sake of huge pages. A list that outgrows its part moves out.
 	room := b.settings.Servers * 4 / 3
-	lists := world.Table[int32](room * len(b.w.Live()))
+	lists := hugepage.Make[int32](room * len(b.w.Live()))
 	for i, p := range b.w.Live() {
 		b.addHost(p)
 		b.hosted[p.Slot()] = lists[i*room:][:0:room]

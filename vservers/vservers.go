@@ -14,6 +14,7 @@ package vservers
 
 import (
 	"peerscope/chord"
+	"peerscope/internal/hugepage"
 	"peerscope/world"
 	"peerscope/world/node"
 )
@@ -54,7 +55,7 @@ func newBalancer(w *world.World, s *Settings) *Balancer {
 	b := &Balancer{
 		w: w, meters: newMeters(w),
 		objectRand: w.Stream("vservers objects"), idRand: w.Stream("vservers ids"),
-		hosts: world.Table[host](w.Slots()), hosted: world.Table[[]int32](w.Slots()), sending: world.Table[int32](w.Slots()),
+		hosts: hugepage.Make[host](w.Slots()), hosted: hugepage.Make[[]int32](w.Slots()), sending: hugepage.Make[int32](w.Slots()),
 	}
 	b.env = &env{
 		settings: s, dht: &localView{b}, observer: b, grades: w.Config().Grades(),

@@ -45,7 +45,7 @@ func (w *World) applyDueEvents() {
 func (w *World) apply(e Event) {
 	w.shapeIsNew = false
 	switch e.Do {
-	case "say":
+	case "say": // screens read it from PastEvents
 	case "expect", "expect-recovery":
 		w.expect(e)
 	case "recover":
@@ -78,7 +78,7 @@ func (w *World) apply(e Event) {
 		}
 		w.network.Configure(w.settings.Conditions())
 	default:
-		w.handOver(e)
+		w.passToProtocol(e)
 	}
 }
 
@@ -95,13 +95,11 @@ func (w *World) trouble(p Peer, e Event) {
 	}
 }
 
-func (w *World) handOver(e Event) {
-	owner := e.Protocol()
-	for _, r := range w.protocols {
-		if handler, ok := r.protocol.(Handler); ok && r.name == owner {
-			w.active = owner
-			handler.Handle(e)
-		}
+// passToProtocol gives an event to the protocol that declared it, if that runs.
+func (w *World) passToProtocol(e Event) {
+	if handler, ok := w.Protocol(e.Protocol()).(Handler); ok {
+		w.active = e.Protocol()
+		handler.Handle(e)
 	}
 }
 
@@ -129,6 +127,7 @@ func (w *World) departedTargets(e Event) []int {
 	return slots[:share(e.Fraction, len(slots))]
 }
 
+// bestLinked returns the victims of an attack: superpeers if there are any, those with most links first.
 func (w *World) bestLinked(fraction float64) []Peer {
 	targets := slices.DeleteFunc(slices.Clone(w.live), func(p Peer) bool { return w.overlay.Role(p) == overlay.Leaf })
 	if len(targets) == 0 {

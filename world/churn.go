@@ -7,12 +7,13 @@ import (
 )
 
 type churn struct {
-	churnRand, sideRand *Rand
+	churnRand *Rand
+	sideRand  *Rand // puts newcomers on a side of a partition
 	// lifeClock is the time in mean lifetimes. It runs faster when the
 	// rate rises, so a change reaches peers that are already alive.
 	lifeClock float64
-	expiries  []float64
-	victims   []Peer
+	expiries  []float64 // by slot, on the lifeClock
+	victims   []Peer    // scratch space, as is vacated
 	vacated   []traits
 	departed  *Counter
 	// nextChange is the first row of the churn trace that has not been played.
@@ -29,8 +30,10 @@ func (w *World) initChurn() {
 func (w *World) stepChurn() {
 	w.playTrace()
 	c := &w.settings.Churn
+	if c.Rate == 0 {
+		return
+	}
 	switch {
-	case c.Rate == 0:
 	case c.Model != "periodic":
 		w.replaceExpired()
 	case w.cycle > 1 && (w.cycle-1)%c.Period == 0:

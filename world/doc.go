@@ -5,6 +5,7 @@
 //	node      nodes, their messages, the clock and the network
 //	scenario  settings, events and their files
 //	requests  arrivals, queues, service and response times
+//	overlay   the links between peers, and the services of layers
 //	metric    meters and summaries
 //
 // A caller builds a Scenario, makes a World from it and steps it:

@@ -20,8 +20,7 @@ type expectation struct {
 // checkExpectable refuses an expectation of something that this world lacks,
 // which a scenario alone cannot know.
 func (w *World) checkExpectable(e Event) error {
-	switch {
-	case e.Do == "expect":
+	if e.Do == "expect" {
 		var names []string
 		for _, m := range w.Metrics() {
 			names = append(names, m.Name)
@@ -29,11 +28,14 @@ func (w *World) checkExpectable(e Event) error {
 		if !slices.Contains(names, e.Key) {
 			return tomlfile.Unknown("metric", e.Key, names)
 		}
-	case e.Do != "expect-recovery" || len(w.recoverers(e.Key)) > 0:
-	case e.Key == "":
-		return errors.New("no protocol of this run defines its recovery")
-	case w.settings.Runs(e.Key):
-		return fmt.Errorf("%s does not define its recovery", e.Key)
+	}
+	if e.Do == "expect-recovery" && len(w.recoverers(e.Key)) == 0 {
+		if e.Key == "" {
+			return errors.New("no protocol of this run defines its recovery")
+		}
+		if w.settings.Runs(e.Key) { // an event of a protocol that does not run does nothing
+			return fmt.Errorf("%s does not define its recovery", e.Key)
+		}
 	}
 	return nil
 }
@@ -86,9 +88,9 @@ func (w *World) judgeMetric(e Event) {
 	}
 	switch value, known := row.Get(e.Key); {
 	case !known:
-		w.Violate("expect", "%s has no value, and should be %s%s", e.Key, e.Bounds(), meaning(e))
+		w.Violate("expect", "%s has no value, and should be %s%s", e.Key, e.Bounds(), remark(e))
 	case !e.Allows(value):
-		w.Violate("expect", "%s is %.6g, and should be %s%s", e.Key, value, e.Bounds(), meaning(e))
+		w.Violate("expect", "%s is %.6g, and should be %s%s", e.Key, value, e.Bounds(), remark(e))
 	}
 }
 
@@ -99,17 +101,19 @@ func (w *World) judgeRecovery(e *expectation) (closed bool) {
 	}
 	switch {
 	case e.held > 0 && e.Allows(float64(e.held)):
+		return true
 	case w.cycle < e.At:
 		return false
 	case e.held == 0:
-		w.Violate(e.Key, "it has not recovered: %s%s", e.wrong, meaning(e.Event))
+		w.Violate(e.Key, "it has not recovered: %s%s", e.wrong, remark(e.Event))
 	default:
-		w.Violate(e.Key, "it has not recovered for %g cycles in a row; in cycle %d, %s%s", *e.Min, w.cycle-e.held, e.wrong, meaning(e.Event))
+		w.Violate(e.Key, "it has not recovered for %g cycles in a row; in cycle %d, %s%s", *e.Min, w.cycle-e.held, e.wrong, remark(e.Event))
 	}
 	return true
 }
 
-func meaning(e Event) string {
+// remark is the event's own text, to end a violation with.
+func remark(e Event) string {
 	if e.Text == "" {
 		return ""
 	}

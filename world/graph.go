@@ -31,38 +31,40 @@ func (w *World) watchedAndLarge() bool { return w.watched && len(w.live) > 10*sm
 // graphGauges holds values that can cost more than a cycle. So a cycle's row has
 // new ones only once in a period, and a summary takes its own.
 type graphGauges struct {
-	gauges []*Gauge
-	setIn  int // the cycle
-	// reading is the last one taken, in the order of graphMetrics.
-	reading []float64
-	readIn  int
+	graph      []*Gauge // in the order of graphMetrics
+	graphSetIn int      // the cycle
+	// graphReading is the last one taken, in the cycle graphReadIn.
+	graphReading []float64
+	graphReadIn  int
 }
 
 func (w *World) addGraphGauges(metrics []Metric) {
 	w.metrics.Building("world")
 	for _, m := range metrics {
-		w.gauges = append(w.gauges, w.Gauge(m.Name, m.Help))
+		w.graph = append(w.graph, w.Gauge(m.Name, m.Help))
 	}
 }
 
 func (w *World) observeOverlay() {
+	if !w.overlay.Exists() {
+		return
+	}
 	var values []float64
 	switch period := w.settings.Overlay.Period; {
-	case !w.overlay.Exists():
-	case w.setIn == 0, w.cycle/period != w.setIn/period, w.cycle == w.settings.Cycles:
-		values, w.setIn = w.readGraph(), w.cycle
+	case w.graphSetIn == 0, w.cycle/period != w.graphSetIn/period, w.cycle == w.settings.Cycles:
+		values, w.graphSetIn = w.readGraph(), w.cycle
 	case !w.overlay.OneWay() && !w.watchedAndLarge():
 		values = w.readCensus() // these links are few, and a chart of clusters should miss no cycle
 	}
 	for i, value := range values {
-		w.gauges[i].Set(value)
+		w.graph[i].Set(value)
 	}
 }
 
 // withGraphNow brings a row up to date, unless an event has changed the graph before it was read.
 func (w *World) withGraphNow(row Row) Row {
 	changed := w.nextEvent > 0 && w.events[w.nextEvent-1].At > w.cycle
-	if !w.overlay.Exists() || changed && !w.hasReading() {
+	if !w.overlay.Exists() || changed && !w.hasGraphReading() {
 		return row
 	}
 	for i, value := range w.readGraph() {
@@ -78,15 +80,15 @@ func (w *World) keepGraph() {
 	}
 }
 
-func (w *World) hasReading() bool { return w.reading != nil && w.readIn == w.cycle }
+func (w *World) hasGraphReading() bool { return w.graphReading != nil && w.graphReadIn == w.cycle }
 
 func (w *World) readGraph() []float64 {
-	if !w.hasReading() {
+	if !w.hasGraphReading() {
 		// The stream depends only on the cycle, so a reading changes no later one.
 		m := w.overlay.Measure(w.settings.Overlay.Sample, w.Stream(fmt.Sprint("graph ", w.cycle)))
-		w.reading, w.readIn = append(w.readCensus(), m.Degree, m.MaxDegree, m.Clustering, m.PathLength), w.cycle
+		w.graphReading, w.graphReadIn = append(w.readCensus(), m.Degree, m.MaxDegree, m.Clustering, m.PathLength), w.cycle
 	}
-	return w.reading
+	return w.graphReading
 }
 
 func (w *World) readCensus() []float64 {

@@ -9,18 +9,11 @@ import (
 	"peerscope/world/overlay"
 )
 
-// OnOverlay returns the Spec of a protocol that runs on World.Overlay, as a
-// balancer does. It is built after whichever protocol keeps the links. If it keeps
-// its own when no other does, give their full keys, so that setting one in vain brings a note.
-func (s Spec) OnOverlay(keysOfOwn ...string) Spec {
-	s.onOverlay, s.overlayKeys = true, keysOfOwn
-	return s
-}
-
 func (w *World) buildProtocols() error {
-	for _, lastChance := range []bool{false, true} {
+	// A protocol that runs on the overlay waits for one, but only until the second pass.
+	for _, secondPass := range []bool{false, true} {
 		for _, spec := range registry {
-			waits := spec.onOverlay && !w.overlay.Exists() && !lastChance
+			waits := spec.onOverlay && !w.overlay.Exists() && !secondPass
 			if !w.settings.Runs(spec.Name) || waits {
 				continue
 			}
@@ -72,34 +65,17 @@ func (w *World) build(name string) error {
 	return nil
 }
 
-// Protocol returns the running protocol of a name, or nil.
-func (w *World) Protocol(name string) Protocol {
-	for _, r := range w.protocols {
-		if r.name == name {
-			return r.protocol
-		}
-	}
-	return nil
-}
-
 // Use returns a layer's service, for the nodes of the protocol being built to
 // keep in their Env. Call it before adding them.
 //
 // S is an interface that the layer's Protocol implements, such as overlay.Sampler
 // or overlay.Router, or it is overlay.Neighbours. The layer is the value of a
-// setting tagged `layer:"true"`, which makes that protocol run, and run first. If it is
-// "", it is the only protocol that implements S, which must have been built, or else the overlay.
+// setting tagged `layer:"true"`, which makes that protocol run and be built first.
+// If it is "", Use takes the one protocol built so far that implements S or, failing that, the overlay.
 func Use[S any](w *World, layer string) (service S, err error) {
 	wanted, key := reflect.TypeFor[S](), w.keyOfLayer(layer)
 	if layer == "" {
-		layer = append(offering[S](w), w.overlay.Protocol())[0]
-		user := w.active
-		w.onceBuilt = append(w.onceBuilt, func() error {
-			if others := slices.DeleteFunc(offering[S](w), func(name string) bool { return name == user }); len(others) > 1 {
-				return fmt.Errorf("%s: it needs one %v, but %s each offer one; name one in %s", user, wanted, strings.Join(others, " and "), key)
-			}
-			return nil
-		})
+		layer = onlyLayer[S](w, key)
 	}
 	w.overlay.Uses(layer)
 	if service, ok := w.Protocol(layer).(S); ok {
@@ -110,6 +86,23 @@ func Use[S any](w *World, layer string) (service S, err error) {
 		return service, nil
 	}
 	return service, w.noLayer(wanted, layer, key)
+}
+
+// onlyLayer names the layer for a setting that is empty. A second one that offers
+// the service may be built later, so that error comes once all have been.
+func onlyLayer[S any](w *World, key string) string {
+	user := w.active
+	w.onceBuilt = append(w.onceBuilt, func() error {
+		others := slices.DeleteFunc(offering[S](w), func(name string) bool { return name == user })
+		if len(others) > 1 {
+			return fmt.Errorf("%s: it needs one %v, but %s each offer one; name one in %s", user, reflect.TypeFor[S](), strings.Join(others, " and "), key)
+		}
+		return nil
+	})
+	if built := offering[S](w); len(built) > 0 {
+		return built[0]
+	}
+	return w.overlay.Protocol()
 }
 
 func offering[S any](w *World) (names []string) {

@@ -53,8 +53,6 @@ type (
 	Quantile = metric.Quantile
 	// Distribution takes samples, such as latencies.
 	Distribution = metric.Distribution
-	// Spread is a distribution's histogram, under its name.
-	Spread = metric.Spread
 )
 
 // Missing stands for a value that does not exist. It is a NaN.

@@ -14,7 +14,7 @@ type Net struct {
 	rand     *Rand
 }
 
-// Net is Traffic for such a protocol. Its messages have no body, so it counts no bytes.
+// Net returns a Net whose messages a metric counts, as Traffic does for nodes. They have no body, so it adds no metric of bytes.
 func (w *World) Net(metric, help string) *Net {
 	return &Net{w, w.active, w.meterOf(metric, help).traffic, w.Stream("net " + metric)}
 }

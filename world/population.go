@@ -3,6 +3,7 @@ package world
 import (
 	"slices"
 
+	"peerscope/internal/hugepage"
 	"peerscope/world/node"
 )
 
@@ -28,42 +29,42 @@ type Population struct {
 	ordered   bool
 }
 
-func (all *Population) reserve(peers, types int) {
-	all.members = make([][]Peer, types)
-	all.ids, all.live = Table[Peer](peers)[:0], Table[Peer](peers)[:0]
-	all.traits, all.listings = Table[traits](peers)[:0], Table[listing](peers)[:0]
+func (pop *Population) reserve(peers, types int) {
+	pop.members = make([][]Peer, types)
+	pop.ids, pop.live = hugepage.Make[Peer](peers)[:0], hugepage.Make[Peer](peers)[:0]
+	pop.traits, pop.listings = hugepage.Make[traits](peers)[:0], hugepage.Make[listing](peers)[:0]
 }
 
-func (all *Population) isFree(slot int) bool {
-	return slot >= 0 && slot < len(all.ids) && all.ids[slot]&deadBit != 0
+func (pop *Population) isFree(slot int) bool {
+	return slot >= 0 && slot < len(pop.ids) && pop.ids[slot]&deadBit != 0
 }
 
 // addSlot returns a new slot, which is free.
-func (all *Population) addSlot() int {
-	all.ids, all.traits = append(all.ids, deadBit), append(all.traits, traits{})
-	all.listings = append(all.listings, listing{inLive: int32(len(all.free))})
-	all.free = append(all.free, int32(len(all.ids)-1))
-	return len(all.ids) - 1
+func (pop *Population) addSlot() int {
+	pop.ids, pop.traits = append(pop.ids, deadBit), append(pop.traits, traits{})
+	pop.listings = append(pop.listings, listing{inLive: int32(len(pop.free))})
+	pop.free = append(pop.free, int32(len(pop.ids)-1))
+	return len(pop.ids) - 1
 }
 
 // occupy puts a new peer into a free slot.
-func (all *Population) occupy(slot int, t traits) Peer {
-	at := all.listings[slot].inLive
-	all.listings[swapOut(&all.free, at)].inLive = at
-	p := node.NextPeer(slot, all.LastAt(slot))
-	all.ids[slot], all.traits[slot] = p, t
-	all.listings[slot] = listing{int32(len(all.live)), int32(len(all.members[t.kind]))}
-	all.live, all.members[t.kind] = append(all.live, p), append(all.members[t.kind], p)
+func (pop *Population) occupy(slot int, t traits) Peer {
+	at := pop.listings[slot].inLive
+	pop.listings[swapOut(&pop.free, at)].inLive = at
+	p := node.NextPeer(slot, pop.LastAt(slot))
+	pop.ids[slot], pop.traits[slot] = p, t
+	pop.listings[slot] = listing{int32(len(pop.live)), int32(len(pop.members[t.kind]))}
+	pop.live, pop.members[t.kind] = append(pop.live, p), append(pop.members[t.kind], p)
 	return p
 }
 
-func (all *Population) vacate(p Peer) {
+func (pop *Population) vacate(p Peer) {
 	slot := p.Slot()
-	at := all.listings[slot]
-	all.listings[swapOut(&all.live, at.inLive).Slot()].inLive = at.inLive
-	all.listings[swapOut(&all.members[all.Type(p)], at.inType).Slot()].inType = at.inType
-	all.ids[slot] |= deadBit
-	all.listings[slot].inLive, all.free = int32(len(all.free)), append(all.free, int32(slot))
+	at := pop.listings[slot]
+	pop.listings[swapOut(&pop.live, at.inLive).Slot()].inLive = at.inLive
+	pop.listings[swapOut(&pop.members[pop.Type(p)], at.inType).Slot()].inType = at.inType
+	pop.ids[slot] |= deadBit
+	pop.listings[slot].inLive, pop.free = int32(len(pop.free)), append(pop.free, int32(slot))
 }
 
 // swapOut removes an entry by moving the last one into its place, and returns the one moved.
@@ -75,77 +76,77 @@ func swapOut[T any](list *[]T, index int32) T {
 }
 
 // sample returns n different live peers.
-func (all *Population) sample(r *Rand, n int) []Peer {
+func (pop *Population) sample(r *Rand, n int) []Peer {
 	for i := range n {
-		j := i + r.IntN(len(all.live)-i)
-		all.live[i], all.live[j] = all.live[j], all.live[i]
-		all.listings[all.live[i].Slot()].inLive, all.listings[all.live[j].Slot()].inLive = int32(i), int32(j)
+		j := i + r.IntN(len(pop.live)-i)
+		pop.live[i], pop.live[j] = pop.live[j], pop.live[i]
+		pop.listings[pop.live[i].Slot()].inLive, pop.listings[pop.live[j].Slot()].inLive = int32(i), int32(j)
 	}
-	return slices.Clone(all.live[:n])
+	return slices.Clone(pop.live[:n])
 }
 
 // Alive reports whether a peer has neither crashed nor left.
-func (all *Population) Alive(p Peer) bool { return p.Slot() < len(all.ids) && all.ids[p.Slot()] == p }
+func (pop *Population) Alive(p Peer) bool { return p.Slot() < len(pop.ids) && pop.ids[p.Slot()] == p }
 
 // Live returns the live peers. The caller must not change or keep the slice.
-func (all *Population) Live() []Peer { return all.live }
+func (pop *Population) Live() []Peer { return pop.live }
 
 // Slots returns a number above every peer's slot so far.
-func (all *Population) Slots() int { return len(all.ids) }
+func (pop *Population) Slots() int { return len(pop.ids) }
 
 // PeerAt returns the live peer in a slot, or None.
-func (all *Population) PeerAt(slot int) Peer {
-	if slot < 0 || slot >= len(all.ids) || all.ids[slot]&deadBit != 0 {
+func (pop *Population) PeerAt(slot int) Peer {
+	if slot < 0 || slot >= len(pop.ids) || pop.ids[slot]&deadBit != 0 {
 		return None
 	}
-	return all.ids[slot]
+	return pop.ids[slot]
 }
 
 // LastAt returns the peer that has a slot or, if it is free, that had it last.
-func (all *Population) LastAt(slot int) Peer { return all.ids[slot] &^ deadBit }
+func (pop *Population) LastAt(slot int) Peer { return pop.ids[slot] &^ deadBit }
 
 // Members returns the live peers of a type, under the same terms as Live.
-func (all *Population) Members(kind int) []Peer { return all.members[kind] }
+func (pop *Population) Members(kind int) []Peer { return pop.members[kind] }
 
 // Contact returns a random live peer other than p, or None if there is none.
 // It stands for the bootstrap service that gives a newcomer its first contacts.
-func (all *Population) Contact(p Peer, r *Rand) Peer {
-	all.contacts.Add(1)
-	return all.otherThan(p, r)
+func (pop *Population) Contact(p Peer, r *Rand) Peer {
+	pop.contacts.Add(1)
+	return pop.otherThan(p, r)
 }
 
-func (all *Population) otherThan(p Peer, r *Rand) Peer {
-	if len(all.live) < 2 {
+func (pop *Population) otherThan(p Peer, r *Rand) Peer {
+	if len(pop.live) < 2 {
 		return None
 	}
-	if other := all.live[r.IntN(len(all.live)-1)]; other != p {
+	if other := pop.live[r.IntN(len(pop.live)-1)]; other != p {
 		return other
 	}
-	return all.live[len(all.live)-1]
+	return pop.live[len(pop.live)-1]
 }
 
 // Order returns the live peers in this cycle's random order, under the same
 // terms as Live. It is for a Step that gives the peers their turns itself.
-func (all *Population) Order() []Peer {
-	if !all.ordered {
-		all.order, all.ordered = append(all.order[:0], all.live...), true
+func (pop *Population) Order() []Peer {
+	if !pop.ordered {
+		pop.order, pop.ordered = append(pop.order[:0], pop.live...), true
 		// The stream depends only on the cycle, so no protocol changes another's order.
-		Shuffle(NewRand(all.orderSeed, "order"), all.order)
+		Shuffle(NewRand(pop.orderSeed, "order"), pop.order)
 	}
-	return slices.Clip(all.order)
+	return slices.Clip(pop.order)
 }
 
-func (all *Population) nextOrder() { all.orderSeed, all.ordered = all.orderSeed+1, false }
+func (pop *Population) nextOrder() { pop.orderSeed, pop.ordered = pop.orderSeed+1, false }
 
 // Type returns a peer's service type, from 0.
-func (all *Population) Type(p Peer) int { return int(all.traits[p.Slot()].kind) }
+func (pop *Population) Type(p Peer) int { return int(pop.traits[p.Slot()].kind) }
 
 // Rate returns how many requests a peer serves in a cycle. It is its capacity
 // or, with a log that has costs, its capacity over their mean.
-func (all *Population) Rate(p Peer) float64 { return float64(all.traits[p.Slot()].rate) }
+func (pop *Population) Rate(p Peer) float64 { return float64(pop.traits[p.Slot()].rate) }
 
 // Capacity is Rate as a whole number, and at least 1.
-func (all *Population) Capacity(p Peer) int { return node.Whole(all.Rate(p)) }
+func (pop *Population) Capacity(p Peer) int { return node.Whole(pop.Rate(p)) }
 
 // Grade is a peer's capacity on a scale of 1 to 255. It is the capacity itself if all are whole numbers in that range.
-func (all *Population) Grade(p Peer) uint8 { return all.traits[p.Slot()].grade }
+func (pop *Population) Grade(p Peer) uint8 { return pop.traits[p.Slot()].grade }

@@ -3,7 +3,6 @@ package world
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"peerscope/internal/deepcopy"
@@ -93,49 +92,6 @@ func NewContext(ctx context.Context, s *Scenario) (*World, error) {
 	return w, nil
 }
 
-// Step runs one cycle.
-func (w *World) Step() { _ = w.StepContext(context.Background()) } // which never ends
-
-// StepContext runs one cycle, or gives up soon after the context ends. The
-// world is then half way through a cycle, and must not be used again.
-func (w *World) StepContext(ctx context.Context) error {
-	w.ctx = ctx
-	defer func() { w.ctx = nil }()
-	w.applyDueEvents()
-	w.cycle++
-	w.nextOrder()
-	w.stepChurn()
-	w.requests.Arrive(w.cycle)
-	for _, r := range w.protocols {
-		w.active = r.name
-		if !w.Interrupted() {
-			r.protocol.Step()
-		}
-	}
-	if err := w.network.RunCycle(ctx); err != nil {
-		return err
-	}
-	w.requests.Serve()
-	w.requests.CheckCargo(w.network)
-	w.countMessages(len(w.live), w.network.EndCycle())
-	for _, r := range w.protocols {
-		if measurer, ok := r.protocol.(Measurer); ok {
-			measurer.Measure()
-		}
-		if checker, ok := r.protocol.(Checker); ok {
-			checker.Check()
-		}
-	}
-	// Only now, since what the protocols have just measured may name these peers.
-	w.remove(w.network.Ambushed(), false)
-	w.closeCycle()
-	return nil
-}
-
-// Interrupted reports whether the building or the cycle under way has been given
-// up. A build or a Step that can take long should ask now and then, and return.
-func (w *World) Interrupted() bool { return w.ctx != nil && w.ctx.Err() != nil }
-
 // Cycle returns the cycle under way or, between steps, the last one finished.
 // The first is 1.
 func (w *World) Cycle() int { return w.cycle }
@@ -174,31 +130,4 @@ func (w *World) Clone() (clone *World, bytes int) {
 		panic(err)
 	}
 	return clone, bytes
-}
-
-// Violation is a broken invariant.
-type Violation struct {
-	Cycle    int
-	Seed     int64
-	Protocol string
-	Text     string
-}
-
-func (v Violation) String() string {
-	return fmt.Sprintf("cycle %d, seed %d: %s: %s", v.Cycle, v.Seed, v.Protocol, v.Text)
-}
-
-const keptViolations = 20
-
-// Violate reports a broken invariant.
-func (w *World) Violate(protocol, format string, args ...any) {
-	w.violationCount.Add(1)
-	if len(w.violations) < keptViolations {
-		w.violations = append(w.violations, Violation{w.cycle, w.settings.Seed, protocol, fmt.Sprintf(format, args...)})
-	}
-}
-
-// Violations returns the first few violations and the count of all.
-func (w *World) Violations() (first []Violation, count int) {
-	return w.violations, w.violationCount.Total()
 }

@@ -1,5 +1,6 @@
 // Command averaging is peerscope with one more protocol, in which peers learn
-// their mean capacity by gossip. docs/your-protocol.md walks through it.
+// their mean capacity by gossip. It has no nodes: its Step plays every peer, as
+// a quick study may. examples/steal shows a protocol whose messages take time.
 package main
 
 import (
@@ -28,18 +29,18 @@ type node struct {
 }
 
 type averaging struct {
-	w     *world.World
-	s     *settings
-	rand  *world.Rand
-	net   *world.Net
-	miss  *world.Mean
-	nodes []node  // by slot
-	total float64 // what the estimates must add up to; only Check reads it
+	w         *world.World
+	s         *settings
+	rand      *world.Rand
+	net       *world.Net
+	meanError *world.Mean
+	nodes     []node  // by slot
+	total     float64 // what the estimates must add up to; only Check reads it
 }
 
 func build(w *world.World, s *settings) (world.Protocol, error) {
 	a := &averaging{w: w, s: s, rand: w.Stream("averaging")}
-	a.miss = w.Mean("averaging_error", "Mean distance of an estimate from the true mean capacity.")
+	a.meanError = w.Mean("averaging_error", "Mean distance of an estimate from the true mean capacity.")
 	a.net = w.Net("averaging_msgs", "Gossip messages per peer per cycle.")
 	for _, p := range w.Live() {
 		a.Join(p)
@@ -68,7 +69,7 @@ func (a *averaging) Step() {
 	}
 	truth := a.w.TotalRate() / float64(len(a.w.Live()))
 	for _, p := range a.w.Live() {
-		a.miss.Add(math.Abs(a.nodes[p.Slot()].estimate - truth))
+		a.meanError.Add(math.Abs(a.nodes[p.Slot()].estimate - truth))
 	}
 }
 

@@ -2,10 +2,6 @@ package main
 
 import (
 	"math"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"peerscope/world"
@@ -45,38 +41,4 @@ func TestCheckCatchesALostShare(t *testing.T) {
 	if _, count := w.Violations(); count != 1 {
 		t.Errorf("%d violations, want 1", count)
 	}
-}
-
-func TestFromAModuleOutsideTheCheckout(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it builds a program")
-	}
-	checkout, _ := filepath.Abs("../..")
-	dir := t.TempDir()
-	for _, file := range []string{"main.go", "../../go.mod", "../../go.sum"} {
-		data, err := os.ReadFile(file)
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, filepath.Base(file)), data, 0o666)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	run := func(want string, args ...string) {
-		t.Helper()
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir = dir
-		if out, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(out), want) {
-			t.Fatalf("%v: %v, want %q in\n%s", args, err, want, out)
-		}
-	}
-	// Starting from the checkout's requirements keeps the test off the network.
-	run("", "go", "mod", "edit", "-module=mine", "-require=peerscope@v0.0.0", "-replace=peerscope="+checkout)
-	program := filepath.Join(dir, "mine.exe")
-	run("", "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", program)
-	run("by gossip", program, "presets")
-	run("[averaging]", program, "presets", "show", "averaging")
-	run(`"averaging_error": 0.`, program, "run", "averaging", "--format", "json")
-	run("*", program, "compare", "averaging", "--vary", "averaging.contacts=1,20", "--cycles", "50")
-	run("4 runs", program, "sweep", "averaging", "--vary", "averaging.epoch=5,25", "--seeds", "2", "--metrics", "averaging_error", "--out", "out")
 }

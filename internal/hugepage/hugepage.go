@@ -14,3 +14,10 @@ func Advise[T any](s []T) {
 		advise(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), bytes))
 	}
 }
+
+// Make is make for a large table that is read at random.
+func Make[T any](length int) []T {
+	table := make([]T, length)
+	Advise(table)
+	return table
+}

@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"errors"
+
 	"peerscope/lab"
 	"peerscope/lab/figure"
 	"peerscope/lab/stats"
@@ -20,7 +21,7 @@ func (c *Chart) CDF(ctx context.Context, name string, tail bool) (*figure.Figure
 	if tail {
 		f.Name, f.Y.Label = name+"-tail", "share above"
 	}
-	var all []metric.Spread
+	var all []metric.NamedHistogram
 	for _, g := range groups {
 		pooled, err := c.res.Pooled(ctx, g.cell)
 		if err != nil {
@@ -36,10 +37,10 @@ func (c *Chart) CDF(ctx context.Context, name string, tail bool) (*figure.Figure
 	if len(all) == 0 {
 		return nil, errors.New("these runs kept no distributions, as none did in the first release; sweep again for a CDF")
 	}
-	return f, lab.CheckNames("distribution", []string{name}, lab.SpreadNames(all))
+	return f, lab.CheckNames("distribution", []string{name}, lab.HistogramNames(all))
 }
 
-func (c *Chart) cdfOf(ctx context.Context, cell int, name string, pooled []metric.Spread, tail bool) ([]figure.Point, error) {
+func (c *Chart) cdfOf(ctx context.Context, cell int, name string, pooled []metric.NamedHistogram, tail bool) ([]figure.Point, error) {
 	var values []float64
 	for value := range lab.HistogramOf(pooled, name).All {
 		values = append(values, value)
@@ -48,9 +49,9 @@ func (c *Chart) cdfOf(ctx context.Context, cell int, name string, pooled []metri
 		return nil, nil
 	}
 	shares := make([]stats.Summary, len(values))
-	err := c.res.EachSpread(ctx, cell, func(_ int64, spreads []metric.Spread) {
+	err := c.res.HistogramsBySeed(ctx, cell, func(_ int64, histograms []metric.NamedHistogram) {
 		i, below := 0, 0.0
-		for value, share := range lab.HistogramOf(spreads, name).CDF {
+		for value, share := range lab.HistogramOf(histograms, name).CDF {
 			for ; i < len(values) && values[i] < value; i++ {
 				shares[i].Add(below)
 			}

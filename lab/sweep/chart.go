@@ -14,7 +14,7 @@ import (
 	"peerscope/lab/stats"
 )
 
-// The spreads that a chart can show around a mean.
+// The histograms that a chart can show around a mean.
 const (
 	Interval  = "ci"
 	Deviation = "sd"

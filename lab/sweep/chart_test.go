@@ -19,7 +19,7 @@ func threeSeeds(t *testing.T) *Results {
 		var samples metric.Samples
 		value := 10*r.cell + int(r.seed)
 		samples.Add(float64(value), 1)
-		if err = f.storeSpreads(r, []metric.Spread{{Name: "d", Histogram: samples.Histogram()}}); err == nil {
+		if err = f.storeHistograms(r, []metric.NamedHistogram{{Name: "d", Histogram: samples.Histogram()}}); err == nil {
 			err = f.store(r, record{metrics: []string{"m"}, values: []string{strconv.Itoa(value)}}, nil)
 		}
 	}

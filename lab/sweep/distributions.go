@@ -29,8 +29,8 @@ func (f *Folder) histogramsPath(r run) string {
 	return filepath.Join(f.Dir, histogramsName, filepath.Base(f.runPath(r)))
 }
 
-func (f *Folder) storeSpreads(r run, spreads []metric.Spread) error {
-	if len(spreads) == 0 {
+func (f *Folder) storeHistograms(r run, histograms []metric.NamedHistogram) error {
+	if len(histograms) == 0 {
 		return nil
 	}
 	if err := os.MkdirAll(f.path(histogramsName), 0o777); err != nil {
@@ -38,7 +38,7 @@ func (f *Folder) storeSpreads(r run, spreads []metric.Spread) error {
 	}
 	return safefile.Replace(f.histogramsPath(r), func(w io.Writer) error {
 		rows := [][]string{histogramColumns}
-		for _, s := range spreads {
+		for _, s := range histograms {
 			for value, count := range s.All {
 				rows = append(rows, []string{s.Name, table.Field(value), strconv.Itoa(count)})
 			}
@@ -47,8 +47,8 @@ func (f *Folder) storeSpreads(r run, spreads []metric.Spread) error {
 	})
 }
 
-// loadSpreads finds none for a run that failed, or was made before runs kept them.
-func (f *Folder) loadSpreads(r run) ([]metric.Spread, error) {
+// loadHistograms finds none for a run that failed, or was made before runs kept them.
+func (f *Folder) loadHistograms(r run) ([]metric.NamedHistogram, error) {
 	file, err := os.Open(f.histogramsPath(r))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -61,7 +61,7 @@ func (f *Folder) loadSpreads(r run) ([]metric.Spread, error) {
 	if err != nil || len(rows) == 0 || !slices.Equal(rows[0], histogramColumns) {
 		return nil, damaged
 	}
-	var spreads []metric.Spread
+	var histograms []metric.NamedHistogram
 	for rows = rows[1:]; len(rows) > 0; {
 		var samples metric.Samples
 		name := rows[0][0]
@@ -72,30 +72,30 @@ func (f *Folder) loadSpreads(r run) ([]metric.Spread, error) {
 				return nil, damaged
 			}
 		}
-		spreads = append(spreads, metric.Spread{Name: name, Histogram: samples.Histogram()})
+		histograms = append(histograms, metric.NamedHistogram{Name: name, Histogram: samples.Histogram()})
 	}
-	return spreads, nil
+	return histograms, nil
 }
 
-// EachSpread visits the distributions of a cell's finished runs, seed by seed.
-func (f *Folder) EachSpread(ctx context.Context, cell int, visit func(seed int64, spreads []metric.Spread)) error {
+// HistogramsBySeed visits the distributions of a cell's finished runs, seed by seed.
+func (f *Folder) HistogramsBySeed(ctx context.Context, cell int, visit func(seed int64, histograms []metric.NamedHistogram)) error {
 	for i := 0; i < f.Seeds && ctx.Err() == nil; i++ {
 		r := run{cell, f.FirstSeed + int64(i)}
 		if !f.has(r) {
 			continue
 		}
-		spreads, err := f.loadSpreads(r)
+		histograms, err := f.loadHistograms(r)
 		if err != nil {
 			return err
 		}
-		visit(r.seed, spreads)
+		visit(r.seed, histograms)
 	}
 	return ctx.Err()
 }
 
 // Pooled returns a cell's distributions over all its finished runs.
-func (f *Folder) Pooled(ctx context.Context, cell int) (pooled []metric.Spread, err error) {
-	err = f.EachSpread(ctx, cell, func(_ int64, spreads []metric.Spread) { pooled = lab.Pool(pooled, spreads) })
+func (f *Folder) Pooled(ctx context.Context, cell int) (pooled []metric.NamedHistogram, err error) {
+	err = f.HistogramsBySeed(ctx, cell, func(_ int64, histograms []metric.NamedHistogram) { pooled = lab.Pool(pooled, histograms) })
 	return pooled, err
 }
 

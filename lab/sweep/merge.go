@@ -71,11 +71,11 @@ func (f *Folder) copyRun(shard *Folder, r run) error {
 	if err != nil {
 		return err
 	}
-	spreads, err := shard.loadSpreads(r)
+	histograms, err := shard.loadHistograms(r)
 	if err != nil {
 		return err
 	}
-	return f.store(r, rec, spreads)
+	return f.store(r, rec, histograms)
 }
 
 // chooseScenarioFile prefers a shard whose scenario is as the sweep wrote it.

@@ -8,12 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
+
 	"peerscope/internal/safefile"
 	"peerscope/internal/table"
 	"peerscope/lab"
 	"peerscope/world"
 	"peerscope/world/metric"
-	"slices"
 )
 
 // record is one run's summary, as its file holds it.
@@ -48,8 +49,8 @@ func (rec record) value(metric string) string {
 const mostWrites = 64
 
 // store writes a run's own file last, since that is what marks it as finished.
-func (f *Folder) store(r run, rec record, spreads []metric.Spread) error {
-	if err := f.storeSpreads(r, spreads); err != nil {
+func (f *Folder) store(r run, rec record, histograms []metric.NamedHistogram) error {
+	if err := f.storeHistograms(r, histograms); err != nil {
 		return err
 	}
 	err := safefile.Create(f.runPath(r), func(w io.Writer) error {

@@ -35,7 +35,7 @@ func (f *Folder) Run(ctx context.Context, base *world.Scenario) error {
 			return ctx.Err()
 		}
 		rec := newRecord(outcome.Summary, cmp.Or(err, outcome.Violation))
-		writes.Go(func() error { return f.store(r, rec, outcome.Spreads) })
+		writes.Go(func() error { return f.store(r, rec, outcome.Histograms) })
 		return nil
 	})
 	return cmp.Or(writes.Wait(), err)

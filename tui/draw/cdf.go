@@ -6,7 +6,7 @@ import (
 
 // CDF draws the share of each histogram's samples up to a value. Those with a
 // name get a legend. The axis leaves out the highest thousandth, which would squeeze the rest.
-func (c Canvas) CDF(curves ...metric.Spread) {
+func (c Canvas) CDF(curves ...metric.NamedHistogram) {
 	x := scale{0, 0}
 	for _, curve := range curves {
 		x = x.covering(curve.Quantile(0), curve.Quantile(0.999))

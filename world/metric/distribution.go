@@ -103,19 +103,19 @@ func (s *Set) distribution(name string) *Distribution {
 	return s.distributions[i]
 }
 
-// Spread is a distribution's samples under its name.
-type Spread struct {
+// NamedHistogram is a distribution's samples under its name.
+type NamedHistogram struct {
 	Name, Help string
 	Histogram
 }
 
-// Spreads returns each distribution over the run's second half, as the summary has it.
-func (s *Set) Spreads() []Spread {
-	spreads := make([]Spread, len(s.distributions))
+// Histograms returns each distribution over the run's second half, as the summary has it.
+func (s *Set) Histograms() []NamedHistogram {
+	histograms := make([]NamedHistogram, len(s.distributions))
 	for i, d := range s.distributions {
-		spreads[i] = Spread{d.name, d.help, d.secondHalf()}
+		histograms[i] = NamedHistogram{d.name, d.help, d.secondHalf()}
 	}
-	return spreads
+	return histograms
 }
 
 // Listen passes on a distribution's samples as they are taken, and reports

@@ -69,7 +69,7 @@ func TestSummariesCoverTheSecondHalf(t *testing.T) {
 			t.Errorf("%s is %v, want %v", name, got, want)
 		}
 	}
-	if last, _ := s.Last().Get("wait_p50"); last != 200 || heard != 200 || s.Spreads()[0].Count() != 100 {
+	if last, _ := s.Last().Get("wait_p50"); last != 200 || heard != 200 || s.Histograms()[0].Count() != 100 {
 		t.Errorf("the last median is %v, and %d samples were heard", last, heard)
 	}
 }

@@ -31,6 +31,7 @@ func (v *View) ProvideFixed(peers Slots, slots, links int, link func(i int) (a, 
 			}
 		}
 	}
+	// A counting sort: starts first holds where each slot's list ends, and filling it from the back moves that to its start.
 	each(func(from, _ int) { f.starts[from]++ })
 	for slot := range slots {
 		f.starts[slot+1] += f.starts[slot]

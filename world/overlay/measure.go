@@ -29,15 +29,15 @@ func (v *View) Measure(sample int, r *node.Rand) Measures {
 	if len(live) == 0 {
 		return Measures{math.NaN(), math.NaN(), math.NaN(), math.NaN()}
 	}
-	g, drawn := v.graph(), draw(live, clusteredPerSource*sample, r)
+	g, drawn := v.graph(), sampleSlots(live, clusteredPerSource*sample, r)
 	return Measures{
 		Degree: float64(len(g.ends)) / float64(len(live)), MaxDegree: float64(g.maxInDegree()),
 		Clustering: g.clustering(drawn), PathLength: g.pathLength(drawn[:min(sample, len(drawn))]),
 	}
 }
 
-// draw returns the slots of up to n different peers, in random order.
-func draw(live []node.Peer, n int, r *node.Rand) []int32 {
+// sampleSlots returns the slots of up to n different peers, in random order.
+func sampleSlots(live []node.Peer, n int, r *node.Rand) []int32 {
 	slots := make([]int32, len(live))
 	for i, p := range live {
 		slots[i] = int32(p.Slot())
@@ -171,7 +171,7 @@ func (g *graph) pathLength(sources []int32) float64 {
 			reached[slot], frontier = 1<<i, append(frontier, wave{slot, 1 << i})
 		}
 		for distance := 1; len(frontier) > 0; distance++ {
-			next = g.spread(frontier, fresh, next[:0])
+			next = g.advance(frontier, fresh, next[:0])
 			frontier = frontier[:0]
 			for _, slot := range next {
 				arrived := fresh[slot] &^ reached[slot]
@@ -193,8 +193,8 @@ type wave struct {
 	searches uint64
 }
 
-// spread passes the searches along each link into fresh, and appends the slots that they touch.
-func (g *graph) spread(frontier []wave, fresh []uint64, touched []int32) []int32 {
+// advance passes the searches along each link into fresh, and appends the slots that they touch.
+func (g *graph) advance(frontier []wave, fresh []uint64, touched []int32) []int32 {
 	// A wide frontier touches most slots. Listing them all in order then spares a test
 	// for each link, and lets the next round read the graph in order.
 	wide := len(frontier) > len(fresh)/64
@@ -206,8 +206,10 @@ func (g *graph) spread(frontier []wave, fresh []uint64, touched []int32) []int32
 			fresh[end] |= w.searches
 		}
 	}
-	for slot := 0; wide && slot < len(fresh); slot++ {
-		touched = append(touched, int32(slot))
+	if wide {
+		for slot := range int32(len(fresh)) {
+			touched = append(touched, slot)
+		}
 	}
 	return touched
 }

@@ -60,13 +60,16 @@ type Population interface {
 // View is a world's overlay. It is empty until a protocol provides one.
 type View struct {
 	peers Population
+	// The source is the overlay's, and sources are those of all protocols that keep links.
 	*source
 	sources []*source
 
-	wanted, building string
-	beneath          []string // the layers of the protocol being built
-	taken            bool     // by Neighbours
+	wanted   string   // the protocol that the scenario names, or ""
+	building string   // the protocol being built
+	beneath  []string // its layers
+	inUse    bool     // some protocol's nodes have been given the Neighbours
 
+	// Scratch space: a peer's links, those of a link's far end, and the census's tables.
 	links, theirs []Link      `clone:"drop"`
 	groups        groups      `clone:"drop"`
 	leaves        []node.Peer `clone:"drop"`
@@ -137,6 +140,6 @@ func (v *View) Degrees() []int {
 
 // Neighbours returns the service that nodes may keep in their Env. The overlay must exist.
 func (v *View) Neighbours() Neighbours {
-	v.taken = true
+	v.inUse = true
 	return Neighbours{v.source, v.tiered}
 }

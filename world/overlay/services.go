@@ -24,34 +24,3 @@ func Found(h *node.Host, done node.Callback, owner node.Peer) { done.Return(h, u
 
 // Owner returns the result of a lookup, while its callback's message is being received.
 func Owner(h *node.Host) node.Peer { return node.Peer(h.Payload()[0]) }
-
-// Neighbours gives a node the links of its own peer.
-type Neighbours struct {
-	source *source
-	// Tiered is whether the overlay has superpeers.
-	Tiered bool
-}
-
-// Of appends the host's links, and returns its role.
-func (n Neighbours) Of(h *node.Host, into []Link) ([]Link, Role) {
-	if o, ok := n.source.keeper.(*oneWay); ok {
-		return o.linksOf(into, h.Self(), o.listed.On(h))
-	}
-	return n.source.keeper.Links(into, h.Self())
-}
-
-// Doubt tells the overlay that a neighbour has not answered, so that it checks the link soon.
-func (n Neighbours) Doubt(h *node.Host, neighbour node.Peer) {
-	n.source.keeper.Doubt(h.Self(), neighbour)
-}
-
-// Sample implements Sampler.
-func (n Neighbours) Sample(h *node.Host) node.Peer {
-	scratch := n.source.sampled.On(h)
-	links, _ := n.Of(h, (*scratch)[:0])
-	*scratch = links
-	if len(links) == 0 {
-		return node.None
-	}
-	return links[h.Rand().IntN(len(links))].Peer
-}

@@ -67,12 +67,12 @@ func (v *View) ProvideOneWay(linker Linker) {
 	v.add(&source{keeper: &oneWay{linker: linker, peers: v.peers}, linker: linker})
 }
 
-// add makes the links the overlay if the scenario names their protocol. If it names
-// none, the first links count, but yield to those of a protocol built on them unless a balancer has taken them.
+// add makes the links the overlay if the scenario names their protocol. If it names none, the
+// first links are the overlay, until a protocol that is built on them has its own. Links that a balancer runs on stay.
 func (v *View) add(s *source) {
 	s.protocol, v.sources = v.building, append(v.sources, s)
-	first := !v.Exists() || !v.taken && slices.Contains(v.beneath, v.protocol)
-	if s.protocol == v.wanted || v.wanted == "" && first {
+	replaces := !v.inUse && slices.Contains(v.beneath, v.protocol)
+	if s.protocol == v.wanted || v.wanted == "" && (!v.Exists() || replaces) {
 		v.source = s
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"peerscope/world/node"
 )
 
+// inject brings the new requests of this cycle.
 func (s *System) inject() {
 	c := &s.settings.Workload
 	if s.replaying() {
@@ -23,7 +24,7 @@ func (s *System) inject() {
 		load = s.settings.Load * s.trafficShare(c.Period) // it brings the requests of the whole period
 	}
 	total, demandPerWeight := 0, s.demandPerWeight(load)
-	for kind := range s.orphans {
+	for kind := range s.settings.Types {
 		members := s.peers.Members(kind)
 		if len(members) == 0 {
 			continue
@@ -48,6 +49,10 @@ func (s *System) scatterNew(n int, peers []node.Peer) {
 	}
 }
 
+func (s *System) hotAmong(members []node.Peer) []node.Peer {
+	return members[:max(1, int(math.Round(s.settings.Workload.HotPeers*float64(len(members)))))]
+}
+
 // demandWeight is a type's capacity, tilted toward the first types by the skew.
 func (s *System) demandWeight(kind int) float64 {
 	return s.RateOf(kind) * math.Pow(float64(kind+1), -s.settings.Workload.TypeSkew)
@@ -55,7 +60,7 @@ func (s *System) demandWeight(kind int) float64 {
 
 func (s *System) demandPerWeight(load float64) float64 {
 	weights := 0.0
-	for kind := range s.orphans {
+	for kind := range s.settings.Types {
 		weights += s.demandWeight(kind)
 	}
 	return load * (s.Rate() / weights)
@@ -82,36 +87,47 @@ func (s *System) scatter(r *node.Rand, requests Run, peers []node.Peer) {
 		}
 		return
 	}
-	s.dealt = slices.Grow(s.dealt[:0], len(peers))[:len(peers)]
-	deal(r, requests.Count, s.dealt)
-	for i, n := range s.dealt {
+	s.counts = slices.Grow(s.counts[:0], len(peers))[:len(peers)]
+	splitEvenly(r, requests.Count, s.counts)
+	for i, n := range s.counts {
 		if n > 0 {
 			s.place(peers[i], Run{requests.Arrival, n})
 		}
 	}
 }
 
-// deal shares out n at random. Beyond a few dozen each, one binomial draw per
-// hand is cheaper than a draw per request.
-func deal(r *node.Rand, n int, hands []int) {
-	if n > 64*len(hands) {
-		for i := range hands {
-			hands[i] = binomial(r, n, 1/float64(len(hands)-i))
-			n -= hands[i]
+// place adds requests that come from their clients.
+func (s *System) place(p node.Peer, r Run) {
+	s.queues[p.Slot()].add(r)
+	if s.work != nil {
+		s.work[p.Slot()].Arrived += uint32(r.Count)
+	}
+}
+
+// splitEvenly counts where n requests fall if each takes one of the places at random.
+// Beyond a few dozen each, one binomial draw per place is cheaper than a draw per request.
+func splitEvenly(r *node.Rand, n int, counts []int) {
+	if n > 64*len(counts) {
+		for i := range counts {
+			counts[i] = binomial(r, n, 1/float64(len(counts)-i))
+			n -= counts[i]
 		}
 		return
 	}
-	clear(hands)
+	clear(counts)
 	local := *r // kept in a register
 	for range n {
-		hands[local.IntN(len(hands))]++
+		counts[local.IntN(len(counts))]++
 	}
 	*r = local
 }
 
 func binomial(r *node.Rand, n int, p float64) int {
-	if n == 0 || p == 0 || p == 1 {
-		return n * int(p)
+	if n == 0 || p == 0 {
+		return 0
+	}
+	if p == 1 {
+		return n
 	}
 	return int(distuv.Binomial{N: float64(n), P: p, Src: r}.Rand())
 }

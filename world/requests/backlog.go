@@ -19,12 +19,12 @@ const (
 )
 
 func (s *System) coarsenBacklog() {
-	earliest := s.firstBurst*len(s.window) + 1
+	earliest := s.firstBurst*s.period() + 1
 	if s.cycle%coarsenPeriod != 0 || len(s.bursts) == 0 || s.cycle-earliest <= exactAge {
 		return
 	}
 	s.coarsenedTo, s.lastRTO = s.cycle-exactAge, metric.Missing
-	for _, queues := range [...][]queue{s.queues, s.orphans} {
+	for _, queues := range [...][]queue{s.queues, s.orphanRuns} {
 		for i := range queues {
 			s.coarsen(&queues[i], earliest)
 		}

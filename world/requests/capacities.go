@@ -25,7 +25,7 @@ type capacities struct {
 	// room is how many requests each slot can finish in this cycle, and allRoom their sum.
 	room    []int32
 	allRoom int
-	// fractional rates have their room dealt anew in each cycle.
+	// fractional rates give a peer another room in each cycle.
 	fractional bool
 }
 
@@ -45,16 +45,16 @@ func (s *System) addCapacity(p node.Peer, sign int64) {
 	s.allRoom = int(s.rate.whole + s.rate.parts/parts)
 }
 
-// dealRoom lets a peer of rate 2.5 finish 2 and 3 requests in turn. Each slot
+// renewRoom lets a peer of rate 2.5 finish 2 and 3 requests in turn. Each slot
 // has its own phase, so that the fractions of many do not all come at once.
-func (s *System) dealRoom() {
+func (s *System) renewRoom() {
 	if !s.fractional {
 		return
 	}
 	s.allRoom = 0
 	for kind := range s.rateByType {
 		for _, p := range s.peers.Members(kind) {
-			const golden = 618_034
+			const golden = 618_034 // the golden ratio, in parts, spaces the phases evenly
 			rate := s.partsOf(p)
 			carried := (int64(p.Slot())*golden + int64(s.cycle-1)*(rate%parts)) % parts
 			s.room[p.Slot()] = int32((carried + rate) / parts)

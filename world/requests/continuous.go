@@ -12,11 +12,11 @@ import (
 // has a time and a cost of its own, and a peer serves one at a time.
 type continuous struct {
 	servers []server // by slot; nil under unit costs
-	// strays holds, by type, the requests of departed peers until they can be sent again.
-	strays   [][]request
-	returned []returnedRequest
-	costRand *node.Rand
-	runs     []Run `clone:"drop"`
+	// orphanRequests holds, by type, the requests of departed peers until they can be sent again.
+	orphanRequests [][]request
+	returned       []returnedRequest // from dropped messages, until their clients time out
+	costRand       *node.Rand
+	runs           []Run `clone:"drop"` // scratch space
 }
 
 type returnedRequest struct {
@@ -30,7 +30,7 @@ var lognormalSigma = math.Sqrt(math.Log(5))
 
 func (s *System) initContinuous() {
 	if s.settings.Continuous() {
-		s.servers, s.strays = make([]server, 0, s.settings.Peers), make([][]request, s.settings.Types)
+		s.servers, s.orphanRequests = make([]server, 0, s.settings.Peers), make([][]request, s.settings.Types)
 		s.costRand = node.NewRand(s.settings.Seed, "costs")
 	}
 }
@@ -95,17 +95,17 @@ func (s *System) arriveContinuously() {
 		case s.peers.Alive(r.from):
 			s.submit(r.from, r.arrival, r.cost)
 		default:
-			s.strays[r.kind] = append(s.strays[r.kind], r.request)
+			s.orphanRequests[r.kind] = append(s.orphanRequests[r.kind], r.request)
 		}
 		s.moving--
 	}
 	s.returned = waiting
-	for kind, strays := range s.strays {
+	for kind, orphans := range s.orphanRequests {
 		if members := s.peers.Members(kind); len(members) > 0 {
-			for _, r := range strays {
+			for _, r := range orphans {
 				s.submit(members[s.resendRand.IntN(len(members))], r.arrival, r.cost)
 			}
-			s.strays[kind] = strays[:0]
+			s.orphanRequests[kind] = orphans[:0]
 		}
 	}
 	s.inject()
@@ -117,20 +117,11 @@ func (s *System) arriveContinuously() {
 	}
 }
 
-// admitAtStart takes a burst in one merge, which one by one could be slow behind a long queue.
-func (v *server) admitAtStart() {
-	for v.next < len(v.coming) && v.coming[v.next].arrival <= v.now {
-		v.next++
-	}
-	v.add(v.coming[:v.next])
-	v.work.Arrived += uint32(v.next)
-}
-
 // leaveContinuously loses the work done on the request in service.
 func (s *System) leaveContinuously(p node.Peer, resend bool) {
 	v, kind := &s.servers[p.Slot()], s.peers.Type(p)
 	if resend {
-		s.strays[kind] = append(s.strays[kind], v.queue[v.head:]...)
+		s.orphanRequests[kind] = append(s.orphanRequests[kind], v.queue[v.head:]...)
 	} else {
 		s.lost.Add(v.length())
 	}
@@ -149,8 +140,8 @@ func (s *System) serveContinuously() (served, waiting int) {
 		served, waiting = served+len(v.responses), waiting+v.length()
 		v.responses, v.coming, v.next = v.responses[:0], v.coming[:0], 0
 	}
-	for _, strays := range s.strays {
-		waiting += len(strays)
+	for _, orphans := range s.orphanRequests {
+		waiting += len(orphans)
 	}
 	return served, waiting
 }

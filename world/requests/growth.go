@@ -8,11 +8,14 @@ import (
 // growth tells whether the queues are still growing. It follows the least
 // backlog of each period, which neither a burst nor a passing shock raises.
 type growth struct {
-	periods []period // the latest, oldest first
-	current period
+	periods []periodSummary // the latest, oldest first
+	current periodSummary
 }
 
-type period struct{ leastBacklog, arrived int }
+type periodSummary struct {
+	leastBacklog int
+	arrived      int // since the start of the run
+}
 
 const (
 	// longestWindow is in periods. A window is a tenth of the run, up to this.
@@ -21,12 +24,11 @@ const (
 )
 
 func (s *System) noteBacklog(waiting int) {
-	length := len(s.window)
-	if (s.cycle-1)%length == 0 {
+	if (s.cycle-1)%s.period() == 0 {
 		s.current.leastBacklog = waiting
 	}
-	s.current = period{min(s.current.leastBacklog, waiting), s.arrived.Total()}
-	if s.cycle%length == 0 {
+	s.current = periodSummary{min(s.current.leastBacklog, waiting), s.arrived.Total()}
+	if s.cycle%s.period() == 0 {
 		s.periods = append(s.periods[max(0, len(s.periods)+1-keptWindows*longestWindow):], s.current)
 	}
 }
@@ -39,9 +41,9 @@ func (s *System) growing() bool {
 	if n < 2 {
 		return false
 	}
-	window := min(max(1, s.cycle/len(s.window)/10), longestWindow)
+	window := min(max(1, s.cycle/s.period()/10), longestWindow)
 	earlier, last := s.periods[max(0, n-keptWindows*window):max(1, n-2*window)], s.periods[n-window:]
-	byBacklog := func(a, b period) int { return a.leastBacklog - b.leastBacklog }
+	byBacklog := func(a, b periodSummary) int { return a.leastBacklog - b.leastBacklog }
 	rise := slices.MinFunc(last, byBacklog).leastBacklog - slices.MaxFunc(earlier, byBacklog).leastBacklog
 	before, now := s.periods[n-window-1], s.periods[n-1]
 	return float64(rise) > math.Sqrt(float64(now.arrived-before.arrived)) && now.leastBacklog > before.leastBacklog

@@ -16,15 +16,15 @@ import (
 type optimality struct {
 	inOptimum int        // requests present there
 	window    []presence // the last period's cycles, by cycle modulo period
-	inSpan    presence   // their sum
+	inWindow  presence   // their sum
 
-	bursts      []burst // from the oldest unfinished one
-	firstBurst  int
-	firstAlone  int     // no earlier burst has requests left in its own optimum
-	lastRTO     float64 // of the newest finished burst
-	coarsenedTo int     // bursts up to this cycle have lost their identity
-	// records holds each burst since the balancer's start that beat all before it.
-	records      []record
+	bursts         []burst // from the oldest unfinished one
+	firstBurst     int
+	firstInOptimum int     // no earlier burst has requests left in its own optimum
+	lastRTO        float64 // of the newest finished burst
+	coarsenedTo    int     // bursts up to this cycle have lost their identity
+	// improvements holds each burst since the balancer's start that beat all before it.
+	improvements []finishedBurst
 	balancerFrom int
 
 	rto, burstRTO    *metric.Mean
@@ -32,17 +32,18 @@ type optimality struct {
 	converge, stable *metric.Gauge
 }
 
+// presence counts requests that are present: in the optimum, and among the peers.
 type presence struct{ optimal, measured int }
 
-// burst is the requests that arrived in one period. As in the paper, its
+// burst is the requests that arrived in one period. As in Mycoload, its
 // optimum has the whole capacity to itself, which no balancer can beat.
 type burst struct {
-	size, left, leftAlone int
-	served                int
-	response              presence
+	size, left, leftInOptimum int
+	served                    int
+	response                  presence
 }
 
-type record struct {
+type finishedBurst struct {
 	rto      float64
 	finished int
 }
@@ -65,15 +66,17 @@ func (s *System) initOptimality() {
 // BalancerStarts sets the cycle from which to count converge_cycles.
 func (s *System) BalancerStarts(cycle int) { s.balancerFrom = max(cycle, 1) }
 
+func (s *System) period() int { return s.settings.Workload.Period }
+
 func (s *System) burstOf(arrival int) *burst {
-	return &s.bursts[(arrival-1)/len(s.window)-s.firstBurst]
+	return &s.bursts[(arrival-1)/s.period()-s.firstBurst]
 }
 
 func (s *System) noteArrivals(n int) {
 	if n == 0 {
 		return
 	}
-	index := (s.cycle - 1) / len(s.window)
+	index := (s.cycle - 1) / s.period()
 	if len(s.bursts) == 0 {
 		s.firstBurst = index
 	}
@@ -81,8 +84,8 @@ func (s *System) noteArrivals(n int) {
 		s.bursts = append(s.bursts, burst{})
 	}
 	b := s.burstOf(s.cycle)
-	b.size, b.left, b.leftAlone = b.size+n, b.left+n, b.leftAlone+n
-	s.inOptimum, s.firstAlone = s.inOptimum+n, min(s.firstAlone, index)
+	b.size, b.left, b.leftInOptimum = b.size+n, b.left+n, b.leftInOptimum+n
+	s.inOptimum, s.firstInOptimum = s.inOptimum+n, min(s.firstInOptimum, index)
 }
 
 func (s *System) noteServed(r Run) {
@@ -97,15 +100,15 @@ func (s *System) noteServed(r Run) {
 }
 
 func (s *System) compareWithOptimum(present int) {
-	now, expired := presence{s.inOptimum, present}, &s.window[s.cycle%len(s.window)]
-	s.inSpan.optimal += now.optimal - expired.optimal
-	s.inSpan.measured += now.measured - expired.measured
+	now, expired := presence{s.inOptimum, present}, &s.window[s.cycle%s.period()]
+	s.inWindow.optimal += now.optimal - expired.optimal
+	s.inWindow.measured += now.measured - expired.measured
 	*expired = now
 	s.serveOptimum()
 	s.closeBursts()
 	// With no peer alive there is no optimum, and with no request nothing to compare.
-	if s.Rate() > 0 && s.inSpan.measured > 0 {
-		s.rto.Add(float64(s.inSpan.optimal) / float64(s.inSpan.measured))
+	if s.Rate() > 0 && s.inWindow.measured > 0 {
+		s.rto.Add(float64(s.inWindow.optimal) / float64(s.inWindow.measured))
 		if !math.IsNaN(s.lastRTO) {
 			s.burstRTO.Add(s.lastRTO)
 		}
@@ -114,21 +117,21 @@ func (s *System) compareWithOptimum(present int) {
 
 func (s *System) serveOptimum() {
 	s.inOptimum = max(0, s.inOptimum-s.allRoom)
-	s.firstAlone = max(s.firstAlone, s.firstBurst)
-	for i := s.firstAlone - s.firstBurst; i < len(s.bursts); i++ {
+	s.firstInOptimum = max(s.firstInOptimum, s.firstBurst)
+	for i := s.firstInOptimum - s.firstBurst; i < len(s.bursts); i++ {
 		b := &s.bursts[i]
-		b.response.optimal += b.leftAlone
-		b.leftAlone = max(0, b.leftAlone-s.allRoom)
-		if b.leftAlone == 0 && s.firstBurst+i == s.firstAlone {
-			s.firstAlone++
+		b.response.optimal += b.leftInOptimum
+		b.leftInOptimum = max(0, b.leftInOptimum-s.allRoom)
+		if b.leftInOptimum == 0 && s.firstBurst+i == s.firstInOptimum {
+			s.firstInOptimum++
 		}
 	}
 }
 
 func (s *System) closeBursts() {
-	for len(s.bursts) > 0 && s.bursts[0].left == 0 && s.bursts[0].leftAlone == 0 {
-		b, begins := s.bursts[0], s.firstBurst*len(s.window)+1
-		if (s.settings.Workload.Arrivals == "poisson" || s.replaying()) && s.cycle < begins+len(s.window)-1 {
+	for len(s.bursts) > 0 && s.bursts[0].left == 0 && s.bursts[0].leftInOptimum == 0 {
+		b, begins := s.bursts[0], s.firstBurst*s.period()+1
+		if (s.settings.Workload.Arrivals == "poisson" || s.replaying()) && s.cycle < begins+s.period()-1 {
 			return // more of it may arrive
 		}
 		s.bursts, s.firstBurst = s.bursts[1:], s.firstBurst+1
@@ -136,8 +139,8 @@ func (s *System) closeBursts() {
 			continue
 		}
 		s.lastRTO = float64(b.response.optimal) / float64(b.size) / (float64(b.response.measured) / float64(b.served))
-		if begins >= s.balancerFrom && (len(s.records) == 0 || s.lastRTO > s.records[len(s.records)-1].rto) {
-			s.records = append(s.records, record{s.lastRTO, s.cycle})
+		if begins >= s.balancerFrom && (len(s.improvements) == 0 || s.lastRTO > s.improvements[len(s.improvements)-1].rto) {
+			s.improvements = append(s.improvements, finishedBurst{s.lastRTO, s.cycle})
 		}
 	}
 }
@@ -148,7 +151,7 @@ func (s *System) observeConvergence() {
 		return
 	}
 	target := convergedShare * s.metrics.SecondHalf(s.rto)
-	for _, r := range s.records {
+	for _, r := range s.improvements {
 		if r.rto >= target {
 			s.converge.Set(float64(r.finished - s.balancerFrom + 1))
 			return

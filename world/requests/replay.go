@@ -1,7 +1,6 @@
 package requests
 
 import (
-	"math"
 	"slices"
 
 	"peerscope/world/node"
@@ -51,7 +50,7 @@ func (s *System) replayLog() {
 func (s *System) weighTypes() {
 	s.typeTotals = s.typeTotals[:0]
 	total := 0.0
-	for kind := range s.orphans {
+	for kind := range s.settings.Types {
 		total += s.demandWeight(kind)
 		s.typeTotals = append(s.typeTotals, total)
 	}
@@ -66,8 +65,4 @@ func (s *System) drawPeer() node.Peer {
 		members = s.hotAmong(members)
 	}
 	return members[s.arrivalRand.IntN(len(members))]
-}
-
-func (s *System) hotAmong(members []node.Peer) []node.Peer {
-	return members[:max(1, int(math.Round(s.settings.Workload.HotPeers*float64(len(members)))))]
 }

@@ -31,11 +31,11 @@ type System struct {
 
 	queues []queue     // by slot
 	work   []node.Work // by slot, once a node wants to be told
-	// orphans holds, by type, the requests of departed peers until they can be sent again.
-	orphans []queue
+	// orphanRuns holds, by type, the requests of departed peers until they can be sent again.
+	orphanRuns []queue
 	// owed carries the fraction of a request that each type's last burst could not hold.
 	owed        []float64
-	dealt       []int `clone:"drop"`
+	counts      []int `clone:"drop"` // scratch space
 	arrivalRand *node.Rand
 	resendRand  *node.Rand
 
@@ -57,8 +57,8 @@ type System struct {
 func New(peers Population, settings *scenario.Scenario, metrics *metric.Set) *System {
 	s := &System{
 		peers: peers, settings: settings, metrics: metrics,
-		queues:  make([]queue, 0, settings.Peers),
-		orphans: make([]queue, settings.Types), owed: make([]float64, settings.Types),
+		queues:     make([]queue, 0, settings.Peers),
+		orphanRuns: make([]queue, settings.Types), owed: make([]float64, settings.Types),
 		arrivalRand: node.NewRand(settings.Seed, "arrivals"), resendRand: node.NewRand(settings.Seed, "resend"),
 	}
 	hugepage.Advise(s.queues)
@@ -101,7 +101,7 @@ func (s *System) Leave(p node.Peer, graceful bool) {
 	for q := &s.queues[p.Slot()]; q.length > 0; {
 		r := q.takeOldest(q.length)
 		if resend {
-			s.orphans[s.peers.Type(p)].add(r)
+			s.orphanRuns[s.peers.Type(p)].add(r)
 		} else {
 			s.lost.Add(r.Count)
 			s.burstOf(r.Arrival).left -= r.Count
@@ -117,7 +117,7 @@ func (s *System) Arrive(cycle int) {
 		s.arriveContinuously()
 		return
 	}
-	s.dealRoom()
+	s.renewRoom()
 	s.resendDropped()
 	s.resendOrphans()
 	s.inject()
@@ -125,8 +125,8 @@ func (s *System) Arrive(cycle int) {
 
 // resendOrphans leaves requests waiting while their type has no peer.
 func (s *System) resendOrphans() {
-	for kind := range s.orphans {
-		for q := &s.orphans[kind]; q.length > 0 && len(s.peers.Members(kind)) > 0; {
+	for kind := range s.settings.Types {
+		for q := &s.orphanRuns[kind]; q.length > 0 && len(s.peers.Members(kind)) > 0; {
 			s.scatter(s.resendRand, q.takeOldest(q.length), s.peers.Members(kind))
 		}
 	}
@@ -141,8 +141,8 @@ func (s *System) Serve() {
 		served, waiting = s.serveQueues()
 	}
 	waiting += s.moving
-	for kind := range s.orphans {
-		waiting += s.orphans[kind].length
+	for kind := range s.settings.Types {
+		waiting += s.orphanRuns[kind].length
 	}
 	s.served.Add(served)
 	s.queued.Set(float64(waiting))
@@ -153,7 +153,12 @@ func (s *System) Serve() {
 	}
 	s.noteBacklog(waiting)
 	s.coarsenBacklog()
-	if arrived, served, lost := s.arrived.Total(), s.served.Total(), s.lost.Total(); arrived != served+waiting+lost {
+	s.checkNoneIsMissing(waiting)
+}
+
+func (s *System) checkNoneIsMissing(waiting int) {
+	arrived, served, lost := s.arrived.Total(), s.served.Total(), s.lost.Total()
+	if arrived != served+waiting+lost {
 		s.peers.Violate("world", "%d requests arrived, but %d were served, %d are queued and %d were lost", arrived, served, waiting, lost)
 	}
 }
@@ -187,9 +192,10 @@ func (s *System) serveQueues() (served, waiting int) {
 // Observe sets the gauges that are read from the run so far.
 func (s *System) Observe() {
 	s.observeConvergence()
-	s.stable.Set(1)
 	if s.growing() {
 		s.stable.Set(0)
+	} else {
+		s.stable.Set(1)
 	}
 }
 
@@ -214,9 +220,9 @@ func (s *System) Queue(p node.Peer) []Run {
 
 // Queued returns how many requests of a type wait at its peers, or for one to join.
 func (s *System) Queued(kind int) int {
-	n := s.orphans[kind].length
+	n := s.orphanRuns[kind].length
 	if s.Continuous() {
-		n = len(s.strays[kind])
+		n = len(s.orphanRequests[kind])
 	}
 	for _, p := range s.peers.Members(kind) {
 		n += s.Length(p)

@@ -66,6 +66,15 @@ func (v *server) advance(to node.Time) {
 	}
 }
 
+// admitAtStart takes a burst in one merge, which one by one could be slow behind a long queue.
+func (v *server) admitAtStart() {
+	for v.next < len(v.coming) && v.coming[v.next].arrival <= v.now {
+		v.next++
+	}
+	v.add(v.coming[:v.next])
+	v.work.Arrived += uint32(v.next)
+}
+
 func (v *server) finish() {
 	v.now = v.ends
 	v.responses = append(v.responses, v.now-v.queue[v.head].arrival)

@@ -2,6 +2,7 @@ package requests
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"peerscope/world/node"
@@ -71,15 +72,17 @@ func packRun(cargo []uint64, r Run) []uint64 {
 	return append(cargo, uint64(r.Arrival), uint64(r.Count))
 }
 
-func runsOf(cargo []uint64) func(yield func(Run) bool) {
+func runsOf(cargo []uint64) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
-		for i := 1; i+1 < len(cargo) && yield(Run{int(cargo[i]), int(cargo[i+1])}); i += 2 {
-			continue
+		for i := 1; i+1 < len(cargo); i += 2 {
+			if !yield(Run{int(cargo[i]), int(cargo[i+1])}) {
+				return
+			}
 		}
 	}
 }
 
-func (s *System) count(cargo []uint64) (n int) {
+func (s *System) countCargo(cargo []uint64) (n int) {
 	if s.Continuous() {
 		return len(cargo) / 2
 	}
@@ -91,7 +94,7 @@ func (s *System) count(cargo []uint64) (n int) {
 
 // Unpack implements node.Queues.
 func (s *System) Unpack(cargo []uint64, to node.Peer, now node.Time) (n int, taken bool) {
-	n = s.count(cargo)
+	n = s.countCargo(cargo)
 	switch {
 	case n == 0:
 	case int(cargo[0]) != s.peers.Type(to):
@@ -122,7 +125,7 @@ func (s *System) Return(cargo []uint64, from node.Peer, afterCycle int) {
 
 // Describe implements node.Queues.
 func (s *System) Describe(cargo []uint64) string {
-	if n := s.count(cargo); n != 1 {
+	if n := s.countCargo(cargo); n != 1 {
 		return fmt.Sprint(n, " requests")
 	}
 	return "1 request"
@@ -138,7 +141,7 @@ func (s *System) resendDropped() {
 		case s.peers.Alive(d.from):
 			s.place(d.from, d.Run)
 		default:
-			s.orphans[d.kind].add(d.Run)
+			s.orphanRuns[d.kind].add(d.Run)
 		}
 		s.moving -= d.Count
 		return true
@@ -154,7 +157,7 @@ func (s *System) CheckCargo(net *node.Network) {
 		return
 	}
 	found := len(s.returned)
-	net.Cargo(func(cargo []uint64) { found += s.count(cargo) })
+	net.Cargo(func(cargo []uint64) { found += s.countCargo(cargo) })
 	for _, d := range s.dropped {
 		found += d.Count
 	}

@@ -27,11 +27,3 @@ func (s *System) LengthAt(p node.Peer, now node.Time) (length, movable int) {
 	v := s.serverAt(p, now)
 	return v.length(), v.movable()
 }
-
-// place adds requests that come from their clients.
-func (s *System) place(p node.Peer, r Run) {
-	s.queues[p.Slot()].add(r)
-	if s.work != nil {
-		s.work[p.Slot()].Arrived += uint32(r.Count)
-	}
-}

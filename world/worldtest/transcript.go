@@ -41,14 +41,15 @@ func Transcripts(t *testing.T, pattern string, verbs map[string]Verb) {
 	}
 	for _, file := range files {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			want, err := os.ReadFile(file)
+			text, err := os.ReadFile(file)
 			if err != nil {
 				t.Fatal(err)
 			}
-			got := (&player{t: t, verbs: verbs}).play(string(want))
+			want := strings.ReplaceAll(string(text), "\r\n", "\n") // as git may check it out
+			got := (&player{t: t, verbs: verbs}).play(want)
 			if *rewrite {
 				err = os.WriteFile(file, []byte(got), 0o666)
-			} else if got != string(want) {
+			} else if got != want {
 				err = fmt.Errorf("the transcript differs; -rewrite accepts this:\n%s", got)
 			}
 			if err != nil {
@@ -80,7 +81,13 @@ func (p *player) play(transcript string) string {
 }
 
 func (p *player) run(words []string) string {
+	if len(words) == 0 || p.w == nil && words[0] != "world" && p.verbs[words[0]] == nil {
+		p.t.Fatalf(`a transcript needs a command after each ">", and "world" as the first, not %q`, words)
+	}
 	verb, args := words[0], words[1:]
+	if len(args) == 0 && slices.Contains([]string{"do", "skip", "run", "metrics"}, verb) {
+		p.t.Fatalf("%s needs an argument", verb)
+	}
 	switch verb {
 	case "world":
 		p.w = New(p.t, Scenario(p.t, args...))
@@ -92,12 +99,7 @@ func (p *player) run(words []string) string {
 	case "run":
 		return p.messages(p.number(args[0]), args[1:])
 	case "metrics":
-		var out strings.Builder
-		for _, name := range args {
-			value, _ := p.w.Last().Get(name)
-			fmt.Fprintf(&out, "%s = %.4g\n", name, value)
-		}
-		return out.String()
+		return p.metrics(args)
 	default:
 		if p.verbs[verb] == nil {
 			p.t.Fatalf("there is no command %q", verb)
@@ -105,6 +107,18 @@ func (p *player) run(words []string) string {
 		return p.verbs[verb](p.w, args)
 	}
 	return ""
+}
+
+func (p *player) metrics(names []string) string {
+	var out strings.Builder
+	for _, name := range names {
+		if !slices.ContainsFunc(p.w.Metrics(), func(m world.Metric) bool { return m.Name == name }) {
+			p.t.Fatalf("there is no metric %q", name)
+		}
+		value, _ := p.w.Last().Get(name)
+		fmt.Fprintf(&out, "%s = %.4g\n", name, value)
+	}
+	return out.String()
 }
 
 func inlineTable(args []string) string {

@@ -110,7 +110,7 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 		s.query.serviceType, s.inspected = w.Type(inspected), inspect(w, inspected)
 	}
 	s.query.serviceType = min(s.query.serviceType, w.Config().Types-1)
-	for serviceType, census := range w.Census() {
+	for serviceType, census := range w.Samples().ByType() {
 		t := typeSummary{TypeCensus: census}
 		if max(serviceType-s.query.serviceType, s.query.serviceType-serviceType) <= sampledTypes/2 {
 			t.waits = sampleWaits(w, w.Members(serviceType))

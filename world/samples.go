@@ -2,7 +2,7 @@ package world
 
 import "peerscope/world/metric"
 
-// Samples returns the distributions, for the world's observers.
+// Samples returns the distributions and the counts by type, for observers.
 func (w *World) Samples() Samples { return Samples{w} }
 
 // Samples holds what a world knows beyond one number for each metric.
@@ -37,25 +37,26 @@ func (s Samples) PeerValues() []PeerValue {
 	return values
 }
 
-// Spread returns a value's distribution over the live peers. If there are more
+// OverPeers returns a value's distribution over the live peers. If there are more
 // than most, it takes some at even steps.
-func (s Samples) Spread(v PeerValue, most int) Spread {
+func (s Samples) OverPeers(v PeerValue, most int) metric.NamedHistogram {
 	var samples metric.Samples
 	live := s.w.live
-	for i := 0; i < len(live); i += (len(live) + most - 1) / most {
+	stride := (len(live) + most - 1) / most
+	for i := 0; i < len(live); i += stride {
 		samples.Add(v.Of(live[i]), 1)
 	}
-	return Spread{Name: v.Name, Help: v.Help, Histogram: samples.Histogram()}
+	return metric.NamedHistogram{Name: v.Name, Help: v.Help, Histogram: samples.Histogram()}
 }
 
 // Taken returns each distribution over the run's second half.
-func (s Samples) Taken() []Spread { return s.w.metrics.Spreads() }
+func (s Samples) Taken() []metric.NamedHistogram { return s.w.metrics.Histograms() }
 
 // All returns those, and then each peer value's distribution.
-func (s Samples) All() []Spread {
+func (s Samples) All() []metric.NamedHistogram {
 	all := s.Taken()
 	for _, v := range s.PeerValues() {
-		all = append(all, s.Spread(v, MaxPeers))
+		all = append(all, s.OverPeers(v, MaxPeers))
 	}
 	return all
 }
@@ -64,4 +65,28 @@ func (s Samples) All() []Spread {
 // number of times that it counts. It reports whether there is one of that name.
 func (s Samples) Listen(name string, listener func(value float64, n int)) bool {
 	return s.w.metrics.Listen(name, listener)
+}
+
+// TypeCensus is what an observer sees of one service type.
+type TypeCensus struct {
+	Peers, Capacity, Superpeers, Queued int
+	// Clusters counts the connected groups of the type's peers. It is 0 without an overlay.
+	Clusters int
+}
+
+// ByType counts the peers of each type, in one pass over the population. In a large
+// world that is watched, its clusters and superpeers may be up to overlay.period cycles old.
+func (s Samples) ByType() []TypeCensus {
+	w := s.w
+	shape, types := w.shape, make([]TypeCensus, len(w.members))
+	if shape == nil || !w.watchedAndLarge() {
+		shape = w.overlayShape()
+	}
+	for kind, members := range w.members {
+		types[kind] = TypeCensus{
+			Peers: len(members), Capacity: w.requests.CapacityOf(kind), Queued: w.requests.Queued(kind),
+			Superpeers: shape.Superpeers[kind], Clusters: shape.ClustersOf[kind],
+		}
+	}
+	return types
 }
