@@ -265,16 +265,6 @@ func (*roundTripReader) Start(*node.Context[struct{}, float64])                 
 func (*roundTripReader) Turn(c *node.Context[struct{}, float64])                        { *c.Env = c.Millis(c.RoundTrip()) }
 func (*roundTripReader) Receive(*node.Context[struct{}, float64], node.Peer, *struct{}) {}
 
-func TestTinyCostsOverflowNoSumOfRates(t *testing.T) {
-	for _, cost := range []string{"1e-9", "1e-300"} {
-		w := worldtest.Run(t, mustLoad(t, "peers=1000", "types=3", "cycles=5", "population.capacity=equal", "population.max_capacity=10",
-			"workload.file=time,cost\n0.5,"+cost+"\n1.5,"+cost+"\n"))
-		if want := 1000 * w.Rate(w.PeerAt(0)); !(math.Abs(w.TotalRate()/want-1) < 1e-9) || worldtest.Value(t, w, "requests_served") != 2 {
-			t.Errorf("at a cost of %s the peers serve %v a cycle, want %v", cost, w.TotalRate(), want)
-		}
-	}
-}
-
 func TestPeersOfATraceComeBackAsTheyWere(t *testing.T) {
 	s := mustLoad(t, "population.file=capacity\n1\n2\n300\n", "overlay.file=0 1\n1 2\n", `events=[{at=3, do="join", fraction=0.34}]`,
 		"churn.file=0,0,up\n0.2,1,up\n1.5,1,down\n2,0,down\n2.5,0,up\n3,2,up\n4,1,up\n")

@@ -11,10 +11,6 @@ type traits struct {
 	grade uint8
 }
 
-// fastestRate keeps the sum of all rates from overflowing, however small a log's
-// costs are. At that rate, a request of the mean cost takes a hundredth of a tick.
-const fastestRate = 1e11
-
 // traitSource gives newcomers their traits.
 type traitSource struct {
 	populationRand *Rand
@@ -48,7 +44,7 @@ func (w *World) drawTraits() traits {
 	}
 	w.drawn++
 	rate := float32(capacity / w.settings.Data.Workload.MeanCost())
-	return traits{min(rate, fastestRate), uint16(kind), w.settings.Grades().Of(rate)}
+	return traits{rate, uint16(kind), w.settings.Grades().Of(rate)}
 }
 
 // drawRow returns a capacity, and a type or -1. The first peers take the rows of a file in order, and later ones at random.
