@@ -16,7 +16,7 @@ const (
 	shrinkNanoseconds = 12e9
 	// reseeds is how many worlds get a chance to fail after a change that reshuffles everything.
 	reseeds = 24
-	// A failure that keeps more than fewPeers is sought anew among so many, in up to redraws runs.
+	// A failure that still has more than fewPeers is sought again with fewPeers, in up to redraws new runs.
 	fewPeers, redraws = 8, 1000
 )
 
@@ -39,7 +39,7 @@ func (h *Hunt) Shrink(ctx context.Context, f *Failure) *Failure {
 	s := &shrinker{Hunt: h, ctx: ctx, rand: world.NewRand(f.recipe.drawSeed, "shrink")}
 	s.best = outcome{h.build(f.recipe), verdict{f.Violation.Cycle, &f.Violation}, f.recipe}
 	s.keepChoices()
-	// Other seeds are dear, so they come in only when nothing else helps.
+	// Other seeds are costly, so they come in only when nothing else helps.
 	for seeds, redrawn := 0, false; seeds <= 4*reseeds; {
 		before := s.gains
 		s.dropProtocols()

@@ -58,8 +58,8 @@ func build(w *world.World, s *Settings) (world.Protocol, error) {
 	for _, p := range w.Live() {
 		groups.subscribe(p)
 	}
-	t.peers = node.Add[peer, message](w.Network(),
-		&env{settings: s, metrics: t.metrics, groups: groups, epochs: make([]uint32, s.Clusters), ring: t.ringEnv}, t.metrics.ringTraffic, t.metrics.multicastTraffic)
+	e := &env{settings: s, metrics: t.metrics, groups: groups, epochs: make([]uint32, s.Clusters), ring: t.ringEnv}
+	t.peers = node.Add[peer, message](w.Network(), e, t.metrics.ringTraffic, t.metrics.multicastTraffic)
 	t.peers.Classify(trafficClass)
 
 	for i := range s.Clusters {
