@@ -7,11 +7,11 @@ import (
 
 // peer is the node.
 type peer struct {
-	// woken and eager ask for the scheme's urgent rule, and for our own rules, ahead of the period.
-	woken, eager bool
-	serial       uint32
-	orders       []order
-	averaging    averaging
+	// schemeDue and ownRulesDue ask for the scheme's urgent rule, and for our own rules, ahead of the period.
+	schemeDue, ownRulesDue bool
+	serial                 uint32
+	orders                 []order
+	averaging              averaging
 
 	search, upkeep *round // the scheme's and that of our own rules, or nil
 	out            outgoing
@@ -30,7 +30,7 @@ func (p *peer) Turn(c *context) {
 	if (due || p.averaging.disagreed) && c.Env.settings.Relative {
 		p.startAveraging(c, due)
 	}
-	if !due && !p.woken && !p.eager && len(p.orders) == 0 {
+	if !due && !p.schemeDue && !p.ownRulesDue && len(p.orders) == 0 {
 		return
 	}
 	p.followOrders(c)
@@ -38,13 +38,13 @@ func (p *peer) Turn(c *context) {
 	if !due {
 		rule = c.Env.scheme.urgently
 	}
-	if rule != nil && (due || p.woken) {
+	if rule != nil && (due || p.schemeDue) {
 		rule(p, c)
 	}
-	if due || p.eager {
+	if due || p.ownRulesDue {
 		p.followOwnRules(c, due)
 	}
-	p.woken, p.eager = false, false
+	p.schemeDue, p.ownRulesDue = false, false
 }
 
 func (p *peer) Receive(c *context, from world.Peer, m *message) {
@@ -78,9 +78,9 @@ func (p *peer) Receive(c *context, from world.Peer, m *message) {
 	case averaged:
 		p.finishAveraging(c, m)
 	case alarm:
-		p.woken = true
+		p.schemeDue = true
 	case claimOver:
-		p.eager = true
+		p.ownRulesDue = true
 	case joined:
 		p.beginJoining(c)
 	}

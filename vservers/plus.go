@@ -49,7 +49,7 @@ func (p *peer) afterTakeOver(c *context, m *message) {
 	if m.purpose == joining && p.steering.rangesLeft > 0 {
 		p.steering.rangesLeft--
 	}
-	p.eager = true
+	p.ownRulesDue = true
 }
 
 // roomiestFirst favours the receiver that the same server disturbs least, which

@@ -57,7 +57,7 @@ func (p *peer) compareDirectories(c *context) {
 	if p.search == nil {
 		p.probeOwners(c, choosingDirectory, anyDirectory(c), anyDirectory(c))
 	}
-	if p.woken {
+	if p.schemeDue {
 		p.raiseEmergency(c)
 	}
 }

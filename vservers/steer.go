@@ -25,7 +25,7 @@ type steering struct {
 // beginJoining allows a strong newcomer more ranges, so that it ends as full as the others.
 func (p *peer) beginJoining(c *context) {
 	servers := c.Env.mostServers(own(c)) - int32(c.Env.settings.Servers)
-	p.steering.rangesLeft, p.steering.roundsLeft, p.eager = servers, joinTries*servers, true
+	p.steering.rangesLeft, p.steering.roundsLeft, p.ownRulesDue = servers, joinTries*servers, true
 }
 
 func (p *peer) isJoining(c *context) bool {

@@ -139,7 +139,7 @@ func (p *peer) confirm(c *context) {
 
 func (p *peer) endTransfer(c *context) {
 	c.Env.observer.stopped(&c.Host)
-	p.out.stage, p.woken = resting, true
+	p.out.stage, p.schemeDue = resting, true
 }
 
 // takeData acknowledges a stretch. A hand-over that comes again is acknowledged again.
@@ -151,7 +151,7 @@ func (p *peer) takeData(c *context, from world.Peer, m *message) {
 	case expected && m.kind == data:
 		p.in.until = c.Now() + receiverTimeout(c)
 	case tookOver:
-		p.in, p.woken = incoming{}, true
+		p.in, p.schemeDue = incoming{}, true
 		p.afterTakeOver(c, m)
 	case m.kind == data || !dht.owns(&c.Host, m.key):
 		answer = refuse
