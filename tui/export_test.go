@@ -32,6 +32,9 @@ func (m *Model) KeyReference() string {
 	for _, group := range slices.Concat(m.globalGroups(), m.screenGroups(), dialogs) {
 		fmt.Fprintf(&out, "\n### %s\n\n| Key | Action |\n|---|---|\n", group.title)
 		for _, key := range group.keys {
+			if key.Names == "pgup pgdown" && strings.HasPrefix(key.Help, "Move by a page") || key.Names == "home end" || key.Label == "find" {
+				continue // the manual gives these once, for every list
+			}
 			names := strings.Fields(key.Names)
 			if strings.HasPrefix(key.Names, "1 2 3") {
 				names = []string{keyText(key.Names)}

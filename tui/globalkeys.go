@@ -29,7 +29,8 @@ func (m *Model) timeKeys() []screen.Key {
 		{Names: "g", Help: "Go to a cycle, or +N or -N from here", Do: screen.Do(m.askCycle)},
 		{Names: "- +", Label: "speed", Help: "Slower or faster; below one cycle a second, messages are seen to travel", Do: m.changeSpeed},
 		{Names: "w", Help: "Pause when a metric crosses a value", Do: screen.Do(func() { m.askAlarm("") })},
-		{Names: "ctrl+r", Help: "Start again from the beginning", Do: screen.Do(func() { m.succeeded(m.load("starting again", m.frame.Variants...)) })},
+		{Names: "ctrl+r", Help: "Start again from the beginning",
+			Do: screen.Do(func() { m.succeeded(m.load("starting again", m.frame.Variants...)) })},
 	}
 }
 
@@ -59,10 +60,12 @@ func (m *Model) viewKeys() []screen.Key {
 	return []screen.Key{
 		{Names: digits[:2*min(len(m.tabs), 9)-1], Help: "Show that screen", Do: func(_ screen.UI, which int) { show(which) }},
 		{Names: "tab shift+tab", Help: "Next or previous screen", Do: func(_ screen.UI, which int) { show(m.current - screen.Sign(which)) }},
-		{Names: "z", Label: "zoom", Help: "Let one pane after another fill the screen", Off: m.dialog != nil || len(m.panes) < 2 && m.zoomed == 0, Do: screen.Do(m.zoomNext)},
+		{Names: "z", Label: "zoom", Help: "Let one pane after another fill the screen",
+			Off: m.dialog != nil || len(m.panes) < 2 && m.zoomed == 0, Do: screen.Do(m.zoomNext)},
 		{Names: "esc", Label: "all panes", Help: "Show all panes again", Off: m.zoomed == 0, Do: screen.Do(m.unzoom)},
 		{Names: "T", Label: "lessons", Help: "Take the tour or a lesson, or leave one", Do: m.opens("T", func() dialog { return m.lessonMenu(0) })},
-		{Names: "f", Label: "follow", Help: "In a classroom, follow the presenter's screen again", Off: !m.strayed || m.viewer != m.joined, Do: screen.Do(m.followAgain)},
+		{Names: "f", Label: "follow", Help: "In a classroom, follow the presenter's screen again",
+			Off: !m.strayed || m.viewer != m.joined, Do: screen.Do(m.followAgain)},
 		{Names: "F", Label: fork, Help: "In a classroom, go to your private copy, or back", Off: m.options.Fork == nil, Do: screen.Do(m.toggleFork)},
 		{Names: "ctrl+f", Help: "Copy the class's run afresh", Off: m.options.Fork == nil, Do: screen.Do(m.copyAfresh)},
 		{Names: "ctrl+t", Help: "Swap light and dark colours", Do: screen.Do(m.appearance.swapLightAndDark)},

@@ -143,8 +143,9 @@ func (t *metricsTab) drawChecks(c draw.Canvas) {
 func (t *metricsTab) keys() []screen.Key {
 	m, metrics := t.m, t.metrics()
 	return append(screen.CursorKeys(&t.cursor, len(metrics), "metric"),
-		screen.Key{Names: "enter", Changes: true, Label: "pause at", Help: "Pause when this metric crosses a value", Off: t.cursor.Index >= len(metrics) || metrics[t.cursor.Index].Kind == eachPeer,
-			Do: screen.Do(func() { m.askAlarm(metrics[t.cursor.Index].Name) })},
+		screen.Key{Names: "enter", Changes: true, Label: "pause at", Help: "Pause when this metric crosses a value",
+			Off: t.cursor.Index >= len(metrics) || metrics[t.cursor.Index].Kind == eachPeer,
+			Do:  screen.Do(func() { m.askAlarm(metrics[t.cursor.Index].Name) })},
 		screen.Key{Names: "V", Changes: true, Label: "violations", Help: "Pause on the first violation, or run on", Do: screen.Do(func() {
 			alarm := m.frame.Alarm
 			alarm.OnViolation = !alarm.OnViolation

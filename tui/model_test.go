@@ -91,6 +91,10 @@ func TestTheOverviewSaysThatQueuesAreGrowing(t *testing.T) {
 	}
 }
 
+func TestAZoomedPaneKeepsTheFigureInItsTitle(t *testing.T) {
+	jump(tuitest.Start(t, "ideal", "peers=50").Resize(80, 16), "5").Press("z").Shows("all panes", "optimality 0.")
+}
+
 func TestChooser(t *testing.T) {
 	ui := tuitest.Start(t, "demo").Press("p right space enter")
 	open(ui, "Clusters")
@@ -233,6 +237,25 @@ func BenchmarkFrame(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+// BenchmarkLargeRun times a cycle of a large world with delay, with the Overview's snapshots and its frame.
+func BenchmarkLargeRun(b *testing.B) {
+	for _, peers := range []string{"100000", "1000000"} {
+		b.Run(peers, func(b *testing.B) {
+			ui := tuitest.Start(b, "mycoload-plus", "peers="+peers, "network.delay=50ms").Resize(160, 48)
+			viewer := ui.Model.Viewer()
+			for cycle := 1; b.Loop(); cycle++ {
+				if err := viewer.Step(1); err != nil {
+					b.Fatal(err)
+				}
+				for viewer.Frame().Cycle < cycle {
+					viewer.Wait()
+				}
+				ui.Model.Update(nil)
+			}
+		})
 	}
 }
 

@@ -15,32 +15,25 @@ func (r *measurements) drawOptimality(c draw.Canvas, window int) {
 	}
 	rto := r.past.Tail(1).Latest("rto")
 	grade := draw.Grade(rto, 0.9, 0.6) | draw.Bold
-	title := "Response time optimality"
-	growing := r.past.Tail(1).Latest("stable") == 0
-	if growing {
+	if r.queuesGrow() {
 		grade = draw.Bad | draw.Bold // the ratio may be high while both queues diverge
 	}
-	inside := c.Pane(title, "")
+	inside, title := c.PaneWithPen("Response time optimality")
 	switch {
 	case inside.H >= 16 && inside.W >= 60:
 		parts := inside.Rows(4, draw.Flex(1), 4)
-		r.drawHeadline(parts[0], rto, grade, growing, window)
+		r.drawHeadline(parts[0], rto, grade, window)
 		inside = parts[1]
 		parts[2].Right(0, draw.Faint, "means of the last 10 cycles")
 		r.drawGauges(parts[2].Below(1))
 	case inside.H >= 12 && inside.W >= 70:
-		r.drawHeadline(inside, rto, grade, growing, window)
+		r.drawHeadline(inside, rto, grade, window)
 		inside = inside.Below(4)
 	default:
-		c.Inset(1, 0).At(draw.Width(title)+2, 0).Put(grade, draw.Fixed(rto, 3)+" ")
-		pen := inside.At(0, 0)
-		if growing {
-			pen = pen.Put(draw.Bad, "queues growing ")
+		title.Put(grade, draw.Fixed(rto, 3)+" ")
+		if r.putWarnings(inside.At(0, 0)).X > 0 {
+			inside = inside.Below(1)
 		}
-		if lost := r.past.Latest("requests_lost"); lost > 0 {
-			pen = pen.Put(draw.Bad, draw.Number(lost)+" lost ")
-		}
-		inside = inside.Below(min(pen.X, 1))
 		parts := inside.Rows(draw.Flex(1), 1)
 		inside = parts[0]
 		r.drawGauges(parts[1])
@@ -53,10 +46,23 @@ func (r *measurements) drawOptimality(c draw.Canvas, window int) {
 	inside.Chart(chart)
 }
 
-func (r *measurements) drawHeadline(c draw.Canvas, rto float64, grade draw.Style, growing bool, window int) {
+func (r *measurements) queuesGrow() bool { return r.past.Tail(1).Latest("stable") == 0 }
+
+// putWarnings writes what would make a good response time misleading.
+func (r *measurements) putWarnings(pen draw.Pen) draw.Pen {
+	if r.queuesGrow() {
+		pen = pen.Put(draw.Bad, "queues growing ")
+	}
+	if lost := r.past.Latest("requests_lost"); lost > 0 {
+		pen = pen.Put(draw.Bad, draw.Number(lost)+" lost ")
+	}
+	return pen
+}
+
+func (r *measurements) drawHeadline(c draw.Canvas, rto float64, grade draw.Style, window int) {
 	x := c.Big(0, 0, grade, draw.Fixed(rto, 3)) + 2
 	columns := c.Sub(x, 0, c.W-x, 4).Cols(draw.Flex(1), 2, 24)
-	if growing {
+	if r.queuesGrow() {
 		columns[0].Wrap(draw.Bad, "Unstable: the queues are still growing, so this has not settled.")
 	} else {
 		columns[0].Wrap(draw.Muted, fmt.Sprintf("Over the last %s. 1 is as good as one queue for all peers.", draw.Plural(window, "cycle")))
@@ -108,25 +114,18 @@ func (r *measurements) drawGauge(c draw.Canvas, g gauge) {
 
 // drawResponse stands in for the optimality pane where requests have unequal costs, and so no RTO.
 func (r *measurements) drawResponse(c draw.Canvas) {
-	inside := c.Pane("Response time", "")
+	inside, title := c.PaneWithPen("Response time")
 	// One cycle's requests are few, so the figure is for the last ten.
-	pen := c.Inset(1, 0).At(draw.Width("Response time")+2, 0).Put(draw.Bold, draw.Fixed(draw.Mean(r.past.Tail(10).Series("response_mean")), 2)+" ")
-	if r.past.Tail(1).Latest("stable") == 0 {
-		pen = pen.Put(draw.Bad, "queues growing ")
-	} else {
+	pen := title.Put(draw.Bold, draw.Fixed(draw.Mean(r.past.Tail(10).Series("response_mean")), 2)+" ")
+	if !r.queuesGrow() {
 		pen = pen.Put(draw.Muted, "cycles ")
 	}
-	if lost := r.past.Latest("requests_lost"); lost > 0 {
-		pen.Put(draw.Bad, draw.Number(lost)+" lost ")
-	}
-	var parts []draw.Canvas
+	r.putWarnings(pen)
+	parts := inside.Rows(draw.Flex(1), 0, 1)
 	if inside.H >= 16 && inside.W >= 60 {
-		parts = inside.Rows(draw.Flex(1), 4)
-		r.drawGauges(parts[1].Below(1))
-	} else {
-		parts = inside.Rows(draw.Flex(1), 1)
-		r.drawGauges(parts[1])
+		parts = inside.Rows(draw.Flex(1), 1, 3)
 	}
+	r.drawGauges(parts[2])
 	past := r.past.Tail(chartCycles(parts[0]))
 	chart := past.Chart(
 		draw.Series{Name: "mean", Values: past.Series("response_mean")},

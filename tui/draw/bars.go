@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Sparkline draws the last values that fit, one column each and ending at the
@@ -101,14 +103,7 @@ func (c Canvas) Histogram(h Histogram) {
 	}
 	room := c.W - left
 	merged := (len(h.Counts) + room - 1) / room
-	var bars []float64
-	for bins := range slices.Chunk(h.Counts, merged) {
-		sum := 0.0
-		for _, n := range bins {
-			sum += n
-		}
-		bars = append(bars, sum)
-	}
+	bars := sums(h.Counts, merged)
 	x.hi = x.lo + (x.hi-x.lo)*float64(merged*len(bars))/float64(len(h.Counts))
 	width := min(room/len(bars), 6)
 	plot := c.Sub(left, 0, width*len(bars), max(c.H-1, 1))
@@ -133,6 +128,14 @@ func (c Canvas) Histogram(h Histogram) {
 		axis.xAxis(left, x, h.Unit, h.FormatX)
 	}
 	plot.thresholds(h.Marks, x)
+}
+
+// sums adds up each group of so many counts.
+func sums(counts []float64, group int) (totals []float64) {
+	for bins := range slices.Chunk(counts, group) {
+		totals = append(totals, floats.Sum(bins))
+	}
+	return totals
 }
 
 // countAxis marks the height of the tallest bar, which fills c, and zero.
@@ -190,14 +193,4 @@ func (c Canvas) HeatMap(shares []float64) int {
 		i++
 	}
 	return each
-}
-
-// HeatScale explains a heat map in the first row of c, between labels for its two ends.
-func (c Canvas) HeatScale(cool, hot string) {
-	pen := c.At(0, 0).Put(Muted, cool+" ")
-	for i := range heatSteps {
-		share := float64(i) / (heatSteps - 1)
-		pen = pen.Put(Heat(share), string(HeatGlyph(share)))
-	}
-	pen.Put(Muted, " "+hot)
 }

@@ -33,9 +33,8 @@ type Chart struct {
 	From, To float64
 	// Unit says in a word what x counts.
 	Unit string
-	// The y axis covers Min, Max, the data and the levels. With Tight it ignores Min and Max.
+	// The y axis covers Min, Max, the data and the levels.
 	Min, Max float64
-	Tight    bool
 	Events   []Mark // vertical lines, by x
 	Levels   []Mark // horizontal lines, by y
 	// Fine draws with dots, which suits smooth curves and low charts.
@@ -113,10 +112,7 @@ func (ch Chart) yScale() (y scale, known bool) {
 	for _, level := range ch.Levels {
 		y = y.covering(level.At)
 	}
-	if !ch.Tight {
-		y = y.covering(ch.Min, ch.Max)
-	}
-	return y.rounded(), known
+	return y.covering(ch.Min, ch.Max).rounded(), known
 }
 
 // curve draws the i-th series across c.

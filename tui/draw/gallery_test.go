@@ -36,15 +36,13 @@ func gallery(c Canvas, values []float64) {
 	halves := tile(4, "Histogram").Rows(Flex(1), Flex(1))
 	halves[0].Histogram(Histogram{Counts: []float64{1, 4, 9, 12, 7, 3, 1}})
 	halves[1].Histogram(Histogram{Counts: values, To: 2, StyleAt: Heat, Marks: []Mark{{At: 1.05, Label: "over"}}})
-	heat := tile(5, "Heat").Rows(Flex(1), 1)
-	heat[0].HeatMap(values)
-	heat[1].HeatScale("0", "1")
+	tile(5, "Heat").HeatMap(values)
 	tile(6, "Table").Table(Table{Rows: 100, Cursor: &Cursor{Index: 40},
 		Columns: []Column{{Title: "type"}, {Title: "peers", Right: true}, {Title: "load", Grow: true}},
 		Row: func(i int) []Cell {
 			return []Cell{{Text: "世界", Style: Hue(i)}, {Text: Count(i * 99)}, {Paint: func(c Canvas) { c.Meter(Hue(i), float64(i%9)/8) }}}
 		}})
-	rest := tile(7, "Text").Facts(Fact{Label: "hops", Value: Number(3.14159), Trend: values}, Fact{Label: "correct", Value: Percent(0.9999), Style: Good, Trend: decay})
+	rest := tile(7, "Text").Facts(Fact{Label: "hops", Value: Number(3.14159)}, Fact{Label: "correct", Value: Percent(0.9999), Style: Good})
 	rest = rest.Heading("Heading").Wrap(Muted, "A paragraph that is long enough to need a second line, \x1b[31m with an escape.")
 	rest = rest.Legend(Symbol{"●", Good, "right"}, Symbol{"✕", Bad, "dead"})
 	rest.Big(0, 0, Accent, "0.123456789")

@@ -67,16 +67,25 @@ func (c Canvas) Middle(w, h int) Canvas {
 
 // Pane frames c and returns the inside, 4 columns and 2 rows smaller.
 // The note stands at the right of the title if it fits.
-func (c Canvas) Pane(title, note string) Canvas { return c.pane(Border, Bold, title, note) }
+func (c Canvas) Pane(title, note string) Canvas {
+	inside, _ := c.pane(Border, Bold, title, note)
+	return inside
+}
+
+// PaneWithPen is a Pane with a pen that goes on after its title.
+func (c Canvas) PaneWithPen(title string) (inside Canvas, afterTitle Pen) {
+	return c.pane(Border, Bold, title, "")
+}
 
 // FocusedPane is a Pane that stands out as the one that the keys act on.
 func (c Canvas) FocusedPane(title, note string) Canvas {
-	return c.pane(Accent.Dim(), Accent|Bold, title, note)
+	inside, _ := c.pane(Accent.Dim(), Accent|Bold, title, note)
+	return inside
 }
 
-func (c Canvas) pane(line, heading Style, title, note string) Canvas {
+func (c Canvas) pane(line, heading Style, title, note string) (inside Canvas, afterTitle Pen) {
 	if c.W < 4 || c.H < 2 {
-		return Canvas{}
+		return Canvas{}, Pen{}
 	}
 	c = c.placePane(title)
 	for _, y := range [...]int{0, c.H - 1} {
@@ -96,7 +105,7 @@ func (c Canvas) pane(line, heading Style, title, note string) Canvas {
 	if note != "" && x+Width(note)+3 <= top.W {
 		top.Right(0, Muted, " "+note+" ")
 	}
-	return c.Inset(2, 1)
+	return c.Inset(2, 1), top.At(x, 0)
 }
 
 // Heading writes a title and a rule on the first row and returns the canvas below.

@@ -28,7 +28,6 @@ const (
 // The attributes.
 const (
 	Bold Style = 1 << (16 + iota)
-	Underline
 	Reverse
 )
 
@@ -40,7 +39,7 @@ const (
 	washed    Style = 1 << 7
 	inkMask   Style = 0xff
 	backMask  Style = 0xff00
-	paperMask       = backMask | Underline | Reverse // what shows on a space
+	paperMask       = backMask | Reverse // what shows on a space
 )
 
 // Hue returns the colour of the i-th of many categories. Twelve differ.

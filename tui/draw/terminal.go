@@ -24,6 +24,7 @@ type Terminal struct {
 	cursor int // a cell's index, or lost
 }
 
+// lost stands for a cursor whose place is unknown, and for the end of a chain.
 const lost = -1
 
 // Forget makes the next Update paint everything.
@@ -36,7 +37,8 @@ func (t *Terminal) Update(f *Frame, theme Theme) string {
 	t.out.Grow(last + last/4)
 	afresh := t.shown == nil || t.w != f.w || t.h != f.h || t.theme != theme
 	if afresh {
-		t.w, t.h, t.theme, t.pen, t.cursor = f.w, f.h, theme, Plain, lost
+		t.w, t.h, t.theme = f.w, f.h, theme
+		t.pen, t.cursor = Plain, lost
 		t.shown, t.lastOf = slices.Repeat([]cell{{glyph: ' '}}, len(f.cells)), map[Style]int32{}
 		t.out.WriteString("\x1b[m\x1b[2J")
 	}

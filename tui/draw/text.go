@@ -131,31 +131,21 @@ func (c Canvas) Notice(headline, text string) {
 	}
 }
 
-// A Fact is a labelled value, with its recent history if Trend is set.
+// A Fact is a labelled value.
 type Fact struct {
 	Label, Value string
 	Style        Style
-	Trend        []float64
 }
 
 // Facts lists one fact a line in aligned columns and returns the canvas below.
 func (c Canvas) Facts(facts ...Fact) Canvas {
-	labels, values := 0, 5
+	labels := 0
 	for _, f := range facts {
 		labels = max(labels, Width(f.Label))
-		if f.Trend != nil {
-			values = max(values, Width(f.Value))
-		}
 	}
 	for y, f := range facts {
 		c.Text(0, y, Muted, f.Label)
 		c.Text(labels+2, y, f.Style, f.Value)
-		x := labels + values + 3
-		ink := f.Style &^ Bold
-		if ink == Plain {
-			ink = Accent
-		}
-		c.Sub(x, y, c.W-x, 1).Sparkline(ink, f.Trend)
 	}
 	return c.Below(len(facts))
 }

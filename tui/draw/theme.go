@@ -162,7 +162,7 @@ func (p *palette) write(out *strings.Builder, s Style) {
 	out.WriteString("\x1b[0")
 	out.WriteString(p.ink[s&inkMask])
 	out.WriteString(p.back[s&backMask>>8])
-	for i, code := range [...]string{";1", ";4", ";7"} {
+	for i, code := range [...]string{";1", ";7"} {
 		if s&(Bold<<i) != 0 {
 			out.WriteString(code)
 		}

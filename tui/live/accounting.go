@@ -54,7 +54,8 @@ func (r *runner) accountForMemory() {
 // dropWorlds frees all but the history, from which any command can build them again.
 func (r *runner) dropWorlds(cause error) {
 	r.halt()
-	r.now, r.gap, r.snapshots, r.timeline.checkpoints = moment{}, moment{}, nil, nil
+	r.now, r.gap = moment{}, moment{}
+	r.snapshots, r.timeline.checkpoints = nil, nil
 	r.recorder = recorder{}
 	r.err, r.mustDrop, r.begun = cause, false, true
 	r.pauseWith("The world was stopped, and your changes are kept: u undoes the last, g goes to an earlier cycle and s saves.")

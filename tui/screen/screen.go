@@ -19,6 +19,7 @@ import (
 	"cmp"
 
 	"peerscope/tui/draw"
+	"peerscope/tui/trace"
 	"peerscope/world"
 )
 
@@ -60,7 +61,7 @@ type Describer interface {
 	About() string
 }
 
-// A Screen is a definition made by Define or DefinePane.
+// A Screen is a definition made by Define, DefineTracing or DefinePane.
 type Screen interface {
 	Info() Info
 	// Open returns a new viewer's instance.
@@ -88,7 +89,16 @@ type Probe interface {
 // streams and counters included, and copy whatever it keeps. The size of its
 // snapshot must not grow with the population.
 func Define[Q comparable, S any](info Info, capture func(*world.World, Q) S, open func() View[Q, S]) Screen {
-	return &definition[Q, S]{info, capture, open}
+	return DefineTracing(info, nil, func(w *world.World, query Q, _ *trace.Log) S { return capture(w, query) }, open)
+}
+
+// DefineTracing makes a screen that also shows messages. The filter says which, or reports
+// false for none, and N and B then step through these. It sees the world at the end of
+// the cycle, while the capture may see it within one.
+func DefineTracing[Q comparable, S any](
+	info Info, filter func(*world.World, Q) (trace.Filter, bool), capture func(*world.World, Q, *trace.Log) S, open func() View[Q, S],
+) Screen {
+	return &definition[Q, S]{info, filter, capture, open}
 }
 
 // DefinePane makes a pane for the Overview, which shows it while the protocol
@@ -107,7 +117,8 @@ func (paneView[S]) Keys(*S) []Key              { return nil }
 
 type definition[Q comparable, S any] struct {
 	info    Info
-	capture func(*world.World, Q) S
+	filter  func(*world.World, Q) (trace.Filter, bool) // nil if it shows no messages
+	capture func(*world.World, Q, *trace.Log) S
 	open    func() View[Q, S]
 }
 
@@ -119,7 +130,13 @@ type instance[Q comparable, S any] struct {
 	view View[Q, S]
 }
 
-func (i instance[Q, S]) Probe() Probe { return probe[Q, S]{i.of, i.view.Query()} }
+func (i instance[Q, S]) Probe() Probe {
+	p := probe[Q, S]{i.of, i.view.Query()}
+	if i.of.filter != nil {
+		return tracingProbe[Q, S]{p}
+	}
+	return p
+}
 
 func (i instance[Q, S]) Draw(c draw.Canvas, snapshot any) { i.view.Draw(c, snapshot.(*S)) }
 
@@ -151,10 +168,21 @@ type probe[Q comparable, S any] struct {
 	query Q
 }
 
-func (p probe[Q, S]) Capture(w *world.World) any {
+func (p probe[Q, S]) Capture(w *world.World) any { return p.CaptureWith(w, &trace.Log{}) }
+
+func (p probe[Q, S]) CaptureWith(w *world.World, log *trace.Log) any {
 	if !p.of.info.appliesTo(w) {
 		return nil
 	}
-	snapshot := p.of.capture(w, p.query)
-	return &snapshot
+	return new(p.of.capture(w, p.query, log))
+}
+
+// A tracingProbe is a live.Tracer.
+type tracingProbe[Q comparable, S any] struct{ probe[Q, S] }
+
+func (p tracingProbe[Q, S]) Filter(w *world.World) (trace.Filter, bool) {
+	if !p.of.info.appliesTo(w) {
+		return trace.Filter{}, false
+	}
+	return p.of.filter(w, p.query)
 }

@@ -109,26 +109,31 @@ func (v *view) Keys(s *snapshot) []screen.Key {
 		ui.Send(world.Event{Do: what, Key: chain.Name, Value: min(max(value, low), high)})
 	}
 	return append(screen.CursorKeys(&v.cursor, len(s.Chains), "chain"),
-		screen.Key{Names: "[ ]", Changes: true, Label: "surge", Help: "Give the selected chain less or more traffic", Do: func(ui screen.UI, which int) {
-			change(ui, "surge", math.Round(100*chain.Surge+20*float64(screen.Sign(which)))/100, 0, colba.MaxSurge)
-		}},
-		screen.Key{Names: "{ }", Changes: true, Label: "bound", Help: "Tighten or loosen the selected chain's bound", Do: func(ui screen.UI, which int) {
-			bound := chain.Bound * cmp.Or(s.Seconds, 1) * math.Pow(1.25, float64(screen.Sign(which)))
-			bound, _ = strconv.ParseFloat(strconv.FormatFloat(bound, 'g', 3, 64), 64)
-			change(ui, "bound", bound, colba.MinBound, colba.MaxBound)
-		}},
-		screen.Key{Names: "m", Label: "policy", Help: "Show the next of the policies that run side by side", Off: len(s.policies) < 2, Do: func(screen.UI, int) {
-			v.policy = (v.policy + 1) % len(s.policies)
-		}},
-		screen.Key{Names: "r", Changes: true, Label: "rules", Help: "Switch between searching for whole instances and the slides' rounding down", Off: !s.Divides(), Do: func(ui screen.UI, _ int) {
-			rounding := "floor"
-			if s.floor {
-				rounding = "search"
-			}
-			ui.Send(screen.Set("colba.rounding", rounding))
-		}},
-		screen.Key{Names: "v", Label: "view", Help: "On a small terminal, show the responses, the chart, the policies or the matrix", Off: v.roomy, Do: func(screen.UI, int) {
-			v.page = (v.page + 1) % pages
-		}},
+		screen.Key{Names: "[ ]", Changes: true, Label: "surge", Help: "Give the selected chain less or more traffic",
+			Do: func(ui screen.UI, which int) {
+				change(ui, "surge", math.Round(100*chain.Surge+20*float64(screen.Sign(which)))/100, 0, colba.MaxSurge)
+			}},
+		screen.Key{Names: "{ }", Changes: true, Label: "bound", Help: "Tighten or loosen the selected chain's bound",
+			Do: func(ui screen.UI, which int) {
+				bound := chain.Bound * cmp.Or(s.Seconds, 1) * math.Pow(1.25, float64(screen.Sign(which)))
+				bound, _ = strconv.ParseFloat(strconv.FormatFloat(bound, 'g', 3, 64), 64)
+				change(ui, "bound", bound, colba.MinBound, colba.MaxBound)
+			}},
+		screen.Key{Names: "m", Label: "policy", Help: "Show the next of the policies that run side by side",
+			Off: len(s.policies) < 2, Do: func(screen.UI, int) {
+				v.policy = (v.policy + 1) % len(s.policies)
+			}},
+		screen.Key{Names: "r", Changes: true, Label: "rules", Help: "Switch between searching for whole instances and the slides' rounding down",
+			Off: !s.Divides(), Do: func(ui screen.UI, _ int) {
+				rounding := "floor"
+				if s.floor {
+					rounding = "search"
+				}
+				ui.Send(screen.Set("colba.rounding", rounding))
+			}},
+		screen.Key{Names: "v", Label: "view", Help: "On a small terminal, show the responses, the chart, the policies or the matrix",
+			Off: v.roomy, Do: func(screen.UI, int) {
+				v.page = (v.page + 1) % pages
+			}},
 	)
 }

@@ -14,11 +14,40 @@ import (
 // each service.
 type routeMap struct {
 	draw.Canvas
-	tall             bool // services are boxes, and a lane has two rows
-	left, pitch, box int
-	services         []int // by column
-	most             int   // instances that fill a bar
+	tall bool // services are boxes, and a lane has two rows
+	// The chains' names are nameWidth wide. The first column starts at left, each is pitch wide, and its service box wide.
+	nameWidth, left, pitch, box int
+	// The lanes start in row top.
+	top, laneHeight int
+	services        []int // by column
+	most            int   // instances that fill a bar
 }
+
+func newRouteMap(c draw.Canvas, s *snapshot) routeMap {
+	m := routeMap{Canvas: c, nameWidth: min(s.nameWidth(), max(12, (c.W+4)/6)) + 2, top: 1, laneHeight: 1}
+	for _, chain := range s.Chains {
+		for _, step := range chain.Steps {
+			m.most = max(m.most, step.Instances, s.Services[step.Service].Instances*3/5, 1)
+		}
+	}
+	narrowest := 9
+	for _, service := range s.Services {
+		narrowest = max(narrowest, min(draw.Width(service.Name), 7)+5)
+	}
+	m.left, m.tall = m.nameWidth, m.H >= 2*min(len(s.Chains), 10)+4
+	if m.tall {
+		m.left += rateWidth + 1
+		m.top, m.laneHeight, narrowest = 3, 2, 15
+	}
+	width := m.W - m.left - 2
+	m.services = s.visibleServices(max(1, width/narrowest))
+	m.pitch = width / len(m.services)
+	m.box = min(m.pitch-2, max(m.pitch*3/4, 13), 30)
+	return m
+}
+
+// rateWidth is that of the chains' rates, which a tall map has after their names.
+const rateWidth = 8
 
 func (m routeMap) x(column int) int { return m.left + column*m.pitch + (m.pitch-m.box)/2 }
 
@@ -35,24 +64,7 @@ func (v *view) drawMap(c draw.Canvas, s *snapshot) {
 	case s.floor:
 		note = "rounded down, ▲▼ lately moved"
 	}
-	m := routeMap{Canvas: c.Pane("Chains through their services", policyNames[s.Policy]+": "+note), left: min(s.nameWidth(), max(12, c.W/6)) + 2}
-	for _, chain := range s.Chains {
-		for _, step := range chain.Steps {
-			m.most = max(m.most, step.Instances, s.Services[step.Service].Instances*3/5, 1)
-		}
-	}
-	nameWidth, top, rowsPerLane, narrowest := m.left, 1, 1, 9
-	for _, service := range s.Services {
-		narrowest = max(narrowest, min(draw.Width(service.Name), 7)+5)
-	}
-	m.tall = m.H >= 2*min(len(s.Chains), 10)+4
-	if m.tall {
-		m.left, top, rowsPerLane, narrowest = m.left+9, 3, 2, 15
-	}
-	width := m.W - m.left - 2
-	m.services = s.visibleServices(max(1, width/narrowest))
-	m.pitch = width / len(m.services)
-	m.box = min(m.pitch-2, max(m.pitch*3/4, 13), 30)
+	m := newRouteMap(c.Pane("Chains through their services", policyNames[s.Policy]+": "+note), s)
 	for column, service := range m.services {
 		m.drawService(column, s.Services[service])
 	}
@@ -61,19 +73,19 @@ func (v *view) drawMap(c draw.Canvas, s *snapshot) {
 		per = "per second"
 	}
 	if m.tall {
-		m.Sub(0, 1, nameWidth+8, 1).Right(0, draw.Muted, per)
+		m.Sub(0, 1, m.nameWidth+rateWidth, 1).Right(0, draw.Muted, per)
 	}
-	lanes := max(1, (m.H-top)/rowsPerLane)
+	lanes := max(1, (m.H-m.top)/m.laneHeight)
 	first := pageStart(v.cursor.Index, lanes, len(s.Chains))
 	for i := first; i < min(first+lanes, len(s.Chains)); i++ {
-		y, chain, style := top+(i-first)*rowsPerLane, s.Chains[i], s.hue(i)
+		y, chain, style := m.top+(i-first)*m.laneHeight, s.Chains[i], s.hue(i)
 		if i == v.cursor.Index {
 			m.Set(0, y, draw.Accent, '▸')
 			style |= draw.Bold
 		}
-		m.Sub(1, y, nameWidth-2, 1).Text(0, 0, style, shorten(chain.Name, nameWidth-2))
+		m.Sub(1, y, m.nameWidth-2, 1).Text(0, 0, style, shorten(chain.Name, m.nameWidth-2))
 		if m.tall {
-			m.Sub(nameWidth, y, 8, 1).Right(0, draw.Muted, draw.Number(chain.Rate/cmp.Or(s.Seconds, 1)))
+			m.Sub(m.nameWidth, y, rateWidth, 1).Right(0, draw.Muted, draw.Number(chain.Rate/cmp.Or(s.Seconds, 1)))
 		}
 		m.drawLane(y, i, s, i == v.cursor.Index)
 	}

@@ -90,10 +90,8 @@ func filter(w *world.World, q query) (trace.Filter, bool) {
 		source.Peers = source.Peers.With(q.slot)
 		return trace.Filter{Source: source}, true
 	}
-	page := snapshot{query: q}
-	page.query.serviceType = min(q.serviceType, w.Config().Types-1)
-	page.choosePage(w.Config())
-	source.FirstType, source.Types, source.Among, source.Brief = page.firstType, page.typeCount, true, true
+	source.FirstType, source.Types = q.page(w.Config())
+	source.Among, source.Brief = true, true
 	return trace.Filter{Source: source}, true
 }
 
@@ -121,7 +119,7 @@ func capture(w *world.World, q query, log *trace.Log) snapshot {
 		s.types = append(s.types, t)
 	}
 	if q.maxPeers > 0 {
-		s.choosePage(w.Config())
+		s.firstType, s.typeCount = s.query.page(w.Config())
 		s.gather(w, inspected)
 	}
 	return s
@@ -137,16 +135,17 @@ func sampleWaits(w *world.World, members []world.Peer) []float64 {
 	return waits
 }
 
-// choosePage picks as many whole types as there is room for. It goes by their
-// usual size, so that the page does not change with churn.
-func (s *snapshot) choosePage(c *world.Config) {
+// page returns the types to picture: as many whole ones as there is room for. It goes
+// by their usual size, so that the page does not change with churn.
+func (q query) page(c *world.Config) (first, count int) {
 	const distinctColours = 12
-	s.firstType, s.typeCount = s.query.serviceType, 1
-	if !s.query.zoomed {
-		page := max(min(s.query.maxPeers*c.Types/c.Peers, distinctColours), 1)
-		s.firstType = s.query.serviceType / page * page
-		s.typeCount = min(page, c.Types-s.firstType)
+	selected := min(q.serviceType, c.Types-1)
+	if q.zoomed {
+		return selected, 1
 	}
+	size := max(min(q.maxPeers*c.Types/c.Peers, distinctColours), 1)
+	first = selected / size * size
+	return first, min(size, c.Types-first)
 }
 
 func describe(w *world.World, p world.Peer) node {

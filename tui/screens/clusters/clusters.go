@@ -167,8 +167,9 @@ func (v *view) Keys(s *snapshot) []screen.Key {
 		[]screen.Key{
 			{Names: "enter", Label: "inspect", Help: "Look inside the type, and inspect its peers", Off: v.zoomed,
 				Do: func(screen.UI, int) { v.zoomed, v.slot, v.members = true, -1, draw.Cursor{} }},
-			{Names: "K", Changes: true, Label: "kill", Help: "Crash the inspected peer", Off: !v.zoomed || s.inspected == nil || s.query.slot != v.slot,
-				Do: func(ui screen.UI, _ int) { ui.Send(world.Event{Do: "kill"}.On(s.inspected.peer)) }},
+			{Names: "K", Changes: true, Label: "kill", Help: "Crash the inspected peer",
+				Off: !v.zoomed || s.inspected == nil || s.query.slot != v.slot,
+				Do:  func(ui screen.UI, _ int) { ui.Send(world.Event{Do: "kill"}.On(s.inspected.peer)) }},
 			{Names: "esc", Label: "all types", Help: "Go back to all types", Off: !v.zoomed, Do: func(screen.UI, int) { v.zoomed = false }},
 			{Names: "/", Help: "Inspect a peer by its number", Do: func(ui screen.UI, _ int) { ui.Ask("Inspect peer", "", v.find) }},
 			{Names: "v", Label: "links", Help: "Show or hide the links between types", Off: v.zoomed,

@@ -67,7 +67,9 @@ func (g gatherer) cluster(root world.Peer, end int) {
 // ownLinks returns a node's open links to its own type.
 func (g gatherer) ownLinks(i int) []overlay.Link {
 	n := g.s.nodes[i]
-	return slices.DeleteFunc(slices.Clone(g.w.Overlay().Links(n.peer)), func(l overlay.Link) bool { return int(l.Type) != n.serviceType || !g.w.Overlay().Open(n.peer, l) })
+	return slices.DeleteFunc(slices.Clone(g.w.Overlay().Links(n.peer)), func(l overlay.Link) bool {
+		return int(l.Type) != n.serviceType || !g.w.Overlay().Open(n.peer, l)
+	})
 }
 
 func (g gatherer) add(p world.Peer, end int) bool {

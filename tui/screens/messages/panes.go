@@ -63,7 +63,10 @@ func (v *view) drawLog(c draw.Canvas, s *snapshot) {
 	}
 	const leastLog, gutter = 36, 2
 	width := max(min(c.W-gutter-leastLog, c.W*9/20), 0)
-	columns := []draw.Column{{Width: width}, {Title: "ms", Right: true, Width: 5}, {Title: "kind", Width: 15, Grow: c.W < 100}, {Title: "from", Right: true}, {Title: "to", Right: true}}
+	columns := []draw.Column{
+		{Width: width}, {Title: "ms", Right: true, Width: 5}, {Title: "kind", Width: 15, Grow: c.W < 100},
+		{Title: "from", Right: true}, {Title: "to", Right: true},
+	}
 	if c.W >= 100 {
 		columns = append(columns, draw.Column{Title: "what it says, or changed", Grow: true, Width: 10})
 	}

@@ -77,20 +77,23 @@ func (v *view) traceText(n notation, text string) error {
 }
 
 func (v *view) trace(key chord.ID, name string) {
-	v.query.tracing, v.query.key, v.keyName, v.shown = true, key, name, 0
+	v.query.tracing, v.query.key = true, key
+	v.keyName, v.shown = name, 0
 }
 
 func (v *view) faultKeys(s *snapshot) []screen.Key {
 	// Until the snapshot has caught up with the selection, it shows another node.
 	unsure := s.total == 0 || s.query != v.query || v.page != ringPage
 	return []screen.Key{
-		{Names: "K", Label: "kill", Help: "Crash the selected node's peer", Off: unsure, Do: screen.Send(world.Event{Do: "kill"}.On(s.selected.Peer))},
+		{Names: "K", Label: "kill", Help: "Crash the selected node's peer",
+			Off: unsure, Do: screen.Send(world.Event{Do: "kill"}.On(s.selected.Peer))},
 		{Names: "G", Help: "Let that peer leave gracefully", Off: unsure, Do: screen.Send(world.Event{Do: "leave"}.On(s.selected.Peer))},
 		{Names: "J", Label: "join", Help: "Let one peer join, and select its node", Do: func(ui screen.UI, _ int) {
 			v.query.newcomer, v.query.tracing = true, false
 			ui.Send(world.Event{Do: "join", Fraction: s.onePeer})
 		}},
-		{Names: "P", Label: "partition", Help: "Cut half the peers off from the rest", Off: s.partitioned, Do: screen.Send(world.Event{Do: "partition", Fraction: 0.5})},
+		{Names: "P", Label: "partition", Help: "Cut half the peers off from the rest",
+			Off: s.partitioned, Do: screen.Send(world.Event{Do: "partition", Fraction: 0.5})},
 		{Names: "H", Label: "heal", Help: "End every partition", Off: !s.partitioned, Do: screen.Send(world.Event{Do: "heal"})},
 		{Names: "t", Help: "Rewire the ring so that it winds twice round the circle", Do: screen.Send(world.Event{Do: "tangle"})},
 	}
@@ -98,8 +101,10 @@ func (v *view) faultKeys(s *snapshot) []screen.Key {
 
 func (s *snapshot) settingKeys() []screen.Key {
 	return []screen.Key{
-		{Names: "M", Help: "Stop or start the probes that heal split and loopy rings", Do: screen.Send(screen.Set("chord.probe", other(s.settings.Probe, chord.DefaultProbe, 0)))},
-		{Names: "I", Help: "Switch between iterative and recursive lookups", Do: screen.Send(screen.Set("chord.routing", other(s.settings.Routing, "iterative", "recursive")))},
+		{Names: "M", Help: "Stop or start the probes that heal split and loopy rings",
+			Do: screen.Send(screen.Set("chord.probe", other(s.settings.Probe, chord.DefaultProbe, 0)))},
+		{Names: "I", Help: "Switch between iterative and recursive lookups",
+			Do: screen.Send(screen.Set("chord.routing", other(s.settings.Routing, "iterative", "recursive")))},
 		{Names: "[ ]", Help: "Stabilize less often, down to never, or more often", Do: func(ui screen.UI, which int) {
 			ui.Send(screen.Set("chord.stabilize_period", nextPeriod(s.settings.StabilizePeriod, which == 1)))
 		}},

@@ -126,7 +126,8 @@ func (v *view) drawDetails(node, rest draw.Canvas, s *snapshot) {
 }
 
 func (v *view) selectNode(id chord.ID) {
-	v.query.anchor, v.query.anchored, v.query.offset, v.query.newcomer = id, true, 0, false
+	v.query.anchor, v.query.anchored = id, true
+	v.query.offset, v.query.newcomer = 0, false
 }
 
 func (s *snapshot) drawCharts(c draw.Canvas) {
@@ -168,9 +169,10 @@ func (v *view) drawRing(c draw.Canvas, s *snapshot) {
 	}
 	p.drawLabels()
 	p.drawKeys(s.stores)
-	pen := rows[1].At(0, 0)
-	if s.sides < 2 && c.W >= 50 {
+	const roomForEach = 10
+	pen, legend := rows[1].At(0, 0), s.legend()
+	if s.sides < 2 && c.W >= roomForEach*(len(legend)+1) {
 		pen = pen.Put(draw.Muted, "successor ")
 	}
-	pen.Rest().Legend(s.legend()...)
+	pen.Rest().Legend(legend...)
 }

@@ -133,9 +133,11 @@ func (r *routesView) keys() []screen.Key {
 		return func(_ screen.UI, which int) { *value = screen.Rotate(*value, which, n) }
 	}
 	return []screen.Key{
-		{Names: "left right", Label: "geometry", Help: "Among the routes, show the previous or next geometry", Do: turn(&r.shape, len(geometry.Shapes))},
+		{Names: "left right", Label: "geometry", Help: "Among the routes, show the previous or next geometry",
+			Do: turn(&r.shape, len(geometry.Shapes))},
 		{Names: "up down", Label: "goal", Help: "Route to the previous or next node", Do: turn(&r.further, smallNodes-1)},
-		{Names: "enter", Label: "fail", Help: "Fail the node of the first hop, or bring it back", Do: func(screen.UI, int) { r.blocked = !r.blocked }},
+		{Names: "enter", Label: "fail", Help: "Fail the node of the first hop, or bring it back",
+			Do: func(screen.UI, int) { r.blocked = !r.blocked }},
 	}
 }
 

@@ -32,7 +32,7 @@ func (s *summary) drawHistogram(c draw.Canvas) {
 	}
 	lower, upper := "lower", "upper"
 	if c.W > 40 {
-		lower, upper = "lower "+draw.Percent(s.settings.Lower), "upper "+draw.Percent(s.settings.Upper)
+		lower, upper = "lower "+draw.Percent(s.lower), "upper "+draw.Percent(s.upper)
 	}
 	c.Histogram(draw.Histogram{
 		Counts: s.bins, To: s.top, StyleAt: s.colour, Unit: "used", Counted: "peers", FormatX: draw.Percent,

@@ -78,7 +78,7 @@ func (s *snapshot) drawRing(c draw.Canvas) {
 
 // drawHosts stacks each peer's servers against the upper threshold.
 func (s *snapshot) drawHosts(c draw.Canvas) {
-	top := 1.5 * s.settings.Upper
+	top := 1.5 * s.upper
 	for _, h := range s.hosts {
 		top = max(top, h.utilization)
 	}
@@ -86,14 +86,14 @@ func (s *snapshot) drawHosts(c draw.Canvas) {
 		Columns: []draw.Column{{}, {Title: "used", Right: true}, {Width: 5}, {Title: "its servers", Grow: true}}, Gap: 1, Rows: len(s.hosts),
 		Row: func(i int) []draw.Cell {
 			h, state := s.hosts[i], draw.Cell{Text: "ok", Style: draw.Muted}
-			if h.utilization > s.settings.Upper {
+			if h.utilization > s.upper {
 				state = draw.Cell{Text: "over", Style: draw.Bad | draw.Bold}
-			} else if h.utilization < s.settings.Lower {
+			} else if h.utilization < s.lower {
 				state = draw.Cell{Text: "under", Style: draw.Info}
 			}
 			return []draw.Cell{{Text: h.peer.String(), Style: hue(h.peer) | draw.Bold}, {Text: draw.Percent(h.utilization)}, state, {Paint: func(c draw.Canvas) {
 				h.drawStack(c, top)
-				c.Set(min(int(s.settings.Upper/top*float64(c.W)+0.5), c.W-1), 0, draw.Plain, '┃')
+				c.Set(min(int(s.upper/top*float64(c.W)+0.5), c.W-1), 0, draw.Plain, '┃')
 			}}}
 		},
 	}).Below(1)

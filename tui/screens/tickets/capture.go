@@ -162,7 +162,10 @@ func inspect(w *world.World, t *tickets.Protocol, r *ring.Range) member {
 	}
 	for _, seat := range r.Record.Witnesses.All() {
 		entry := ring.SeatEntry(&env, t, id, seat)
-		seen := witness{peer: seat.Peer, dead: !w.Alive(seat.Peer), cut: m.alive && !screen.CanTalk(w, id.Peer, seat.Peer), forgot: entry == nil, fencing: entry != nil && entry.Fenced()}
+		seen := witness{
+			peer: seat.Peer, dead: !w.Alive(seat.Peer), cut: m.alive && !screen.CanTalk(w, id.Peer, seat.Peer),
+			forgot: entry == nil, fencing: entry != nil && entry.Fenced(),
+		}
 		if m.running {
 			until, _ := node.LastAlive(seat)
 			seen.lease = max(0, until-now)

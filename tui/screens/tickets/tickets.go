@@ -162,8 +162,10 @@ func (v *view) Keys(s *snapshot) []screen.Key {
 	// Until the snapshot has caught up with the cursor, it shows another member.
 	absent := !s.member.alive || s.query != v.Query()
 	return slices.Concat(screen.CursorKeys(&v.cursor, len(s.tickets), "ticket"), []screen.Key{
-		{Names: "K", Changes: true, Label: "kill", Help: "Crash the member that owns or manages the ticket", Off: absent, Do: screen.Send(world.Event{Do: "kill"}.On(s.member.peer))},
-		{Names: "i", Changes: true, Label: "isolate", Help: "Cut that member off from everyone", Off: absent, Do: screen.Send(world.Event{Do: "isolate"}.On(s.member.peer))},
+		{Names: "K", Changes: true, Label: "kill", Help: "Crash the member that owns or manages the ticket",
+			Off: absent, Do: screen.Send(world.Event{Do: "kill"}.On(s.member.peer))},
+		{Names: "i", Changes: true, Label: "isolate", Help: "Cut that member off from everyone",
+			Off: absent, Do: screen.Send(world.Event{Do: "isolate"}.On(s.member.peer))},
 		{Names: "H", Changes: true, Label: "heal", Help: "End every isolation and partition", Off: !s.partitioned,
 			Do: screen.Send(world.Event{Do: "heal"})},
 		{Names: "R", Changes: true, Help: "Stop every peer of the cluster, then found it in a new epoch",
