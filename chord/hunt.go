@@ -26,6 +26,7 @@ func (s *Settings) Draw(d *hunt.Draw) {
 	}
 	d.OneOf("chord.probe", DefaultProbe, DefaultProbe, 0.2, 1, 0)
 	if s.probes() {
+		d.Offer(d.AnyChange("chord.routing"), d.AnyChange("chord.shortcuts"))
 		d.OneOf("chord.start", "stable", "stable", "stable", "loopy", "alone")
 		d.Offer(world.Event{Do: "tangle"})
 	}

@@ -9,10 +9,15 @@ import (
 // Recovered implements world.Recoverer: every pointer is right, and every surviving key is
 // on exactly the nodes that should hold it. Without probes, that is due only within the papers' assumptions.
 func (r *Ring) Recovered() error {
-	if r.checker.beyondAssumptions && !r.settings.probes() || r.settings.StabilizePeriod == 0 {
+	if r.Excused() {
 		return nil
 	}
 	return r.defect()
+}
+
+// Excused implements hunt.Excuser.
+func (r *Ring) Excused() bool {
+	return r.checker.beyondAssumptions && !r.settings.probes() || r.settings.StabilizePeriod == 0
 }
 
 // watchAssumptions notes when departures break what the papers and Zave assume: every

@@ -18,8 +18,7 @@ func (*Settings) Draw(d *hunt.Draw) {
 	d.OneOf("dimexchange.start", 1, 1, 1, 20)
 	flat.Draw(d, "dimexchange")
 	d.Offer(d.AnyChange("dimexchange.scheme"), world.Event{Do: "set", Key: "load", Value: float64(d.Rand.IntN(4)) / 2})
-	d.Offer(d.AnyChange("dimexchange.link_swap"), world.Event{Do: "set", Key: "network.bandwidth", Value: 600 / d.Config.CycleTime.Clock().Seconds()})
-	d.AtCalm(world.Event{Do: "set", Key: "network.bandwidth", Value: 0})
+	d.Offer(d.AnyChange("dimexchange.link_swap"))
 	if d.Config.Workload.Arrivals != "none" {
 		d.AtCalm(world.Event{Do: "set", Key: "load", Value: 0})
 	}
@@ -32,11 +31,14 @@ func (*Settings) Claim(c *world.Config) hunt.Claim {
 	return claim
 }
 
-// Recovered implements world.Recoverer: its own overlay, if it keeps one, is in
-// one piece and, once no more requests arrive, they all come to rest in a queue.
+// Recovered implements world.Recoverer: its own overlay, if it keeps one, is in one piece, the
+// scheme's nodes are ready for work and, once no more requests arrive, they all come to rest in a queue.
 func (b *Balancer) Recovered() error {
 	if moving := b.w.Requests().Moving(); moving > 0 && b.w.Requests().Load() == 0 {
 		return fmt.Errorf("%d requests are still passed from peer to peer", moving)
+	}
+	if err := b.otherSchemes.Recovered(); err != nil {
+		return err
 	}
 	if b.w.Overlay().Protocol() != "dimexchange" {
 		return nil

@@ -24,7 +24,7 @@ const (
 	Duplicates                    // network.duplicates
 	Partitions                    // partition and isolate
 	OneWayCuts                    // mute and deafen
-	Delays                        // slow: messages are later than any timeout allows for
+	Delays                        // slow: messages are later than any timeout allows for. Congestion is this and Loss.
 	Pauses                        // pause
 	Drift                         // drift
 	OwnEvents                     // those that a protocol gave to Draw.Offer
@@ -56,6 +56,12 @@ type Claim struct {
 // protocol is taken to claim everything.
 type Claimer interface {
 	Claim(c *world.Config) Claim
+}
+
+// Excuser is a world.Recoverer that judges for itself whether the faults went beyond its
+// promise. A run in which it is excused does not count as one that demanded recovery.
+type Excuser interface {
+	Excused() bool
 }
 
 var faultNames = []string{"crashes", "recoveries", "leaves", "joins", "loss", "duplicates", "partitions", "one-way", "delays", "pauses", "drift", "own"}
@@ -115,7 +121,7 @@ func commonClaim(s *world.Scenario) Claim {
 func (c Claim) failuresAllowed() int { return max(0, cmp.Or(c.MostFailures, math.MaxInt)) }
 
 // faultLevels are the settings that are faults while they are above 0.
-var faultLevels = []string{"network.loss", "network.duplicates", "churn.rate"}
+var faultLevels = []string{"network.loss", "network.duplicates", "churn.rate", "network.bandwidth", "network.message_limit"}
 
 // eventKinds has a set event under its key.
 var eventKinds = map[string]Faults{
@@ -123,6 +129,7 @@ var eventKinds = map[string]Faults{
 	"leave": Leaves, "join": Joins, "partition": Partitions, "isolate": Partitions, "mute": OneWayCuts, "deafen": OneWayCuts,
 	"slow": Delays, "pause": Pauses, "drift": Drift, "heal": 0, "say": 0, "expect": 0, "expect-recovery": 0,
 	"network.loss": Loss, "network.duplicates": Duplicates, "network.delay": Delays, "churn.rate": Joins,
+	"network.bandwidth": Delays | Loss, "network.message_limit": Delays | Loss,
 }
 
 func kindOf(e world.Event, c *world.Config) Faults {
@@ -166,7 +173,7 @@ func (d *damage) add(e world.Event, c *world.Config) {
 	case kind&(Crashes|Partitions|OneWayCuts|Delays|Pauses) == 0:
 	case e.Peer != nil:
 		d.failures++
-	case e.Key == "churn.rate":
+	case slices.Contains(faultLevels, e.Key): // it can strike anyone
 		d.failures += world.MaxPeers
 	default:
 		d.failures += int(math.Round(e.Fraction * float64(d.peers)))
@@ -176,7 +183,7 @@ func (d *damage) add(e world.Event, c *world.Config) {
 // damageOf counts the faults in the settings too.
 func damageOf(events []world.Event, c *world.Config) damage {
 	var d damage
-	for i, level := range []float64{c.Network.Loss, c.Network.Duplicates, c.Churn.Rate} {
+	for i, level := range []float64{c.Network.Loss, c.Network.Duplicates, c.Churn.Rate, c.Network.Bandwidth, float64(c.Network.MessageLimit)} {
 		d.add(world.Event{Do: "set", Key: faultLevels[i], Value: level}, c)
 	}
 	for _, e := range events {

@@ -3,5 +3,5 @@
 //
 // A protocol needs nothing to be hunted but invariants (world.Checker). To get
 // more out of it, its settings struct can be a Drawer and a Claimer, and the
-// protocol itself a world.Recoverer.
+// protocol itself a world.Recoverer and an Excuser.
 package hunt

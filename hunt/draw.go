@@ -148,7 +148,9 @@ func (d *Draw) drawWorld() {
 	if d.Config.Workload.Arrivals != "none" {
 		d.OneOf("workload.arrivals", "burst", "poisson")
 		d.OneOf("workload.cost", "unit", "unit", "unit", "exponential", "lognormal")
+		d.OneOf("workload.period", 10, 10, 1, 40)
 		d.OneOf("workload.hot_share", 0, 0, 0.9)
+		d.OneOf("workload.type_skew", 0, 0, 2)
 		d.OneOf("workload.on_failure", "resend", "resend", "drop")
 	}
 	d.OneOf("network.delay", 0, 0, 0, 0.01, 0.1, 0.1, 0.4, 1, 2)

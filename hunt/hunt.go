@@ -94,7 +94,7 @@ func (h *Hunt) inspect() error {
 		}
 	}
 	if !canCalm(&s.Config) {
-		h.notes = append(h.notes, "recovery is not demanded, because the network never canCalm with a fixed network.loss or churn")
+		h.notes = append(h.notes, "recovery is not demanded, because the network never calms with a fixed network.loss or churn")
 	}
 	if beyond := h.options.Faults &^ commonClaim(s).Safe; beyond != 0 {
 		h.notes = append(h.notes, "the protocols do not claim to bear "+strings.Join(beyond.Names(), ", "))

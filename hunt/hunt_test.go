@@ -17,7 +17,7 @@ import (
 
 // In the protocol "lock", each peer now and then borrows another's lock and gives it back.
 type settings struct {
-	Bug   string `key:"bug" oneof:"none no-timeout panic flicker loop"`
+	Bug   string `key:"bug" oneof:"none no-timeout panic flicker loop excused"`
 	Every int    `key:"every" range:"1..100"`
 	Bound int    `key:"bound"`
 }
@@ -85,6 +85,8 @@ func (k lock) Recovered() error {
 	return nil
 }
 
+func (k lock) Excused() bool { return k.Env().Bug == "excused" }
+
 func init() {
 	world.Register(world.Define("lock", "", settings{Bug: "none", Every: 5}, func(w *world.World, s *settings) (world.Protocol, error) {
 		return lock{node.Add[lender, message](w.Network(), s, w.Traffic("balance_msgs", "")), w}, nil
@@ -128,8 +130,15 @@ func eachRun(t *testing.T, h *Hunt, runs int, visit func(o outcome)) {
 
 func TestASoundProtocolMeetsEveryKindOfFaultAndSurvives(t *testing.T) {
 	report := search(t, start(t, Options{Runs: 150}))
-	if report.Failure != nil || len(report.Faults) != len(faultNames) || report.Recoveries != 150 || !slices.Contains(report.Varied, "lock.every") {
+	emptied := report.Runs - report.Recoveries // nobody was left to recover
+	if report.Failure != nil || len(report.Faults) != len(faultNames) || emptied < 1 || emptied > 15 || !slices.Contains(report.Varied, "lock.every") {
 		t.Fatalf("got %+v", report)
+	}
+}
+
+func TestAnExcusedRunDemandsNoRecovery(t *testing.T) {
+	if report := search(t, start(t, Options{Runs: 20}, "lock.bug=excused")); report.Runs != 20 || report.Recoveries != 0 {
+		t.Errorf("got %+v", report)
 	}
 }
 
@@ -213,7 +222,7 @@ func TestWhatIsFixedStaysFixed(t *testing.T) {
 			t.Fatalf("a run has\n%s", s.BriefTOML())
 		}
 	})
-	if !strings.Contains(strings.Join(h.Notes(), "\n"), "never canCalm") {
+	if !strings.Contains(strings.Join(h.Notes(), "\n"), "never calms") {
 		t.Errorf("the notes are %q", h.Notes())
 	}
 }

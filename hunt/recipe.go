@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -115,13 +116,17 @@ func calmingEvents(d *Draw) (events []world.Event) {
 	return events
 }
 
-// addRecovery demandsRecovery it of each protocol that claims to bear the run's faults.
+// addRecovery demands it of each protocol that claims to bear the run's faults.
 func (h *Hunt) addRecovery(r *run, quiet int) {
 	s := r.scenario
 	slowest := s.Config // timeouts that were set under the longest delay may still be running
 	for _, e := range s.Events {
-		if e.Do == "set" && e.Key == "network.delay" && e.Length(&slowest) > slowest.Network.Delay.In(s.CycleTime) {
-			slowest.Network.Delay = scenario.Cycles(e.Length(&slowest))
+		switch network := &slowest.Network; {
+		case e.Do != "set":
+		case e.Key == "network.delay" && e.Length(&slowest) > network.Delay.In(s.CycleTime):
+			network.Delay = scenario.Cycles(e.Length(&slowest))
+		case e.Key == "network.bandwidth" && e.Amount() > 0:
+			network.Bandwidth = min(e.Amount(), cmp.Or(network.Bandwidth, e.Amount()))
 		}
 	}
 	r.settled, s.Cycles = quiet, quiet

@@ -104,7 +104,7 @@ func ending(e world.Event) world.Event {
 func (s *scheduler) anyFault() world.Event {
 	r := s.rand
 	e := world.Event{Do: pick(r, "kill", "kill", "kill", "leave", "leave", "replace", "attack", "join", "join", "ambush", "churn",
-		"loss", "duplicates", "partition", "partition", "isolate", "mute", "deafen", "slow", "delay", "pause", "pause", "drift", "own", "own")}
+		"loss", "duplicates", "partition", "partition", "isolate", "mute", "deafen", "slow", "delay", "congestion", "pause", "pause", "drift", "own", "own")}
 	switch e.Do {
 	case "churn":
 		return set("churn.rate", pick(r, 0.05, 0.2, 0.5))
@@ -114,6 +114,9 @@ func (s *scheduler) anyFault() world.Event {
 		return set("network.duplicates", pick(r, 0.05, 0.3, 1))
 	case "delay":
 		return set("network.delay", pick(r, 0.05, 0.5, 1, 3))
+	case "congestion":
+		bytesPerCycle := pick(r, 600.0, 5000)
+		return pick(r, set("network.message_limit", pick(r, 2.0, 10, 50)), set("network.bandwidth", bytesPerCycle/s.draw.Config.CycleTime.Clock().Seconds()))
 	case "own":
 		return pick(r, slices.Concat(s.draw.offered, []world.Event{{}})...)
 	case "join", "attack":

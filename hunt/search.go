@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"peerscope/internal/parallel"
 	"peerscope/world"
@@ -16,7 +17,7 @@ import (
 // Report is what a search did, up to its first failure.
 type Report struct {
 	Runs, Cycles int
-	// Recoveries counts the runs in which recovery was demanded.
+	// Recoveries counts the runs in which recovery was demanded, some peer was left, and no Excuser was excused.
 	Recoveries int
 	// Faults counts, by the name of a kind, the runs that had it, and RecoveriesAfter those of them that demanded recovery.
 	Faults, RecoveriesAfter map[string]int
@@ -98,8 +99,20 @@ func (h *Hunt) drawAndPlay(ctx context.Context, rec *recipe) (outcome, error) {
 		s.aimAt(seen)
 		r = h.build(rec)
 	}
-	v, err := h.play(ctx, r.scenario, r.over)
-	return outcome{r, v, rec}, err
+	var excused atomic.Bool // a run that hangs is never waited for
+	v, err := h.play(ctx, r.scenario, func(w *world.World) bool {
+		over := r.over(w)
+		excused.Store(over && isExcused(w))
+		return over
+	})
+	result := outcome{r, v, rec}
+	result.demandsRecovery = r.demandsRecovery && !excused.Load()
+	return result, err
+}
+
+// isExcused reports whether nobody is left to recover, or a protocol need not.
+func isExcused(w *world.World) bool {
+	return len(w.Live()) == 0 || slices.ContainsFunc(world.FindAll[Excuser](w), Excuser.Excused)
 }
 
 func (r *Report) add(o outcome) {

@@ -83,6 +83,8 @@ func (c *Cluster) unready() error {
 			return fmt.Errorf("ticket %d of %v is %v", r.Record.Ticket, member, c.Tickets[r.Record.Ticket].State)
 		case r.Able-crashes < ring.Majority(witnesses):
 			return fmt.Errorf("%v has %d of %d witnesses, too few for %d crashes", member, r.Able, witnesses, crashes)
+		case r.NeedsFormerWitnesses(&c.t.ringEnv, c.t, crashes):
+			return fmt.Errorf("%v still depends on its former witnesses, too few for %d crashes", member, crashes)
 		case r.State == ring.Held:
 			holding++
 		}
@@ -111,11 +113,19 @@ func (t *Protocol) Recovered() error {
 	return nil
 }
 
+// Excused implements hunt.Excuser.
+func (t *Protocol) Excused() bool { return slices.ContainsFunc(t.clusters, (*Cluster).excused) }
+
+// excused reports whether more than k faults have stranded tickets, and no operator will refound the cluster.
+func (c *Cluster) excused() bool {
+	return c.size > 0 && c.exceeded && c.anyDeparture && c.StrandedFor > 0 && c.t.settings.RefoundAfter == 0
+}
+
 func (c *Cluster) recovered() error {
 	if c.Phase != Running {
 		return fmt.Errorf("the refounding waits for %d peers", len(c.silent))
 	}
-	if c.exceeded && c.anyDeparture && c.StrandedFor > 0 { // beyond k faults, only the other tickets must come back
+	if c.excused() { // only the other tickets must come back
 		return c.stuckTicket(Stranded)
 	}
 	if err := c.stuckTicket(Free); err != nil {

@@ -92,7 +92,7 @@ func TestAStrandingIsNotExcusedBeforeAnyoneHasGone(t *testing.T) {
 	w, c := started(t, forever, "peers=40", "tickets.refound_after=0")
 	worldtest.Do(t, w, world.Event{Do: "kill", Fraction: 0.9})
 	worldtest.Step(t, w, 300)
-	if err := c.recovered(); err != nil || c.StrandedFor == 0 {
+	if err := c.recovered(); err != nil || !c.t.Excused() {
 		t.Fatalf("stranded for %d cycles, and got %v", c.StrandedFor, err)
 	}
 	c.anyDeparture = false
@@ -127,5 +127,35 @@ func TestAPauseAndADepartureDoNotStrandARingOfTwo(t *testing.T) {
 			expect(t, w, "tickets_stranded", 0, 0)
 			expect(t, w, "tickets_owned", 2, 2)
 		}
+	}
+}
+
+// The joiner's first witnesses are its coordinator and itself. It crashes when it has
+// committed better ones, but before they have heard so.
+func TestARingIsNotReadyUntilItsWitnessesKnowOfTheirCommit(t *testing.T) {
+	s, err := world.ParseScenario("found.toml", []byte(`
+		format = 2
+		seed = 745
+		cycles = 20
+		cycle_time = "200ms"
+		peers = 6
+		protocols = ["tickets"]
+		workload.arrivals = "none"
+		network = {delay = 0.01, jitter = 1}
+		tickets = {clusters = 3, size = 5, k = 1, refound_after = 0}
+		events = [{at = 8, do = "join", fraction = 0.88}, {at = 8, do = "join", fraction = 0.12},
+			{at = 20, do = "isolate", peer = 5}, {at = 20, do = "kill", peer = 5}]`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, worldtest.Run(t, s), "tickets_stranded", 3, 3)
+}
+
+func TestAnOperatorLeavesNoExcuse(t *testing.T) {
+	w, c := started(t, forever, "peers=40", "tickets.refound_after=1000")
+	worldtest.Do(t, w, world.Event{Do: "kill", Fraction: 0.9})
+	worldtest.Step(t, w, 300)
+	if c.t.Excused() || c.recovered() == nil {
+		t.Errorf("stranded for %d cycles, and yet recovered", c.StrandedFor)
 	}
 }

@@ -173,6 +173,18 @@ func (r *Range) judge(e *Env, v View, proposed *List[ID]) {
 	}
 }
 
+// NeedsFormerWitnesses reports whether so many crashes could take everyone who knows that the record
+// is committed, and also the majority of the previous witnesses that an excluder would then need.
+func (r *Range) NeedsFormerWitnesses(e *Env, v View, crashes int) bool {
+	record := &r.Record
+	able := func(seat ID) bool { return SeatEntry(e, v, record.Member, seat) != nil }
+	informed := func(seat ID) bool {
+		entry := SeatEntry(e, v, record.Member, seat)
+		return entry != nil && !record.improves(&entry.Record)
+	}
+	return record.Witnesses.Count(informed) <= crashes && record.Previous.Count(able)-crashes < Majority(record.Previous.Len())
+}
+
 // checkRescuer works out whether a range that is out of use needs its predecessor to come back.
 func (r *Range) checkRescuer(e *Env, v View, before *Range) {
 	if r.State == Held {
