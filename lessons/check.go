@@ -55,8 +55,9 @@ func Play(ctx context.Context, s *world.Scenario, inspect func(scenario.Scene, *
 			return nil, nil, scenario.StepError(i, err)
 		}
 		expectations := scene.Expect
-		expectsViolations = expectsViolations || slices.ContainsFunc(expectations, func(e scenario.Expectation) bool { return e.Key == "violations" && e.Min != nil && *e.Min > 0 })
-		if first, _ := w.Violations(); len(first) > 0 && !expectsViolations && (i == len(scenes)-1 || scenes[i+1].Restart != nil) {
+		expectsViolations = expectsViolations || slices.ContainsFunc(expectations, demandsViolation)
+		endsRun := i == len(scenes)-1 || scenes[i+1].Restart != nil
+		if first, _ := w.Violations(); len(first) > 0 && !expectsViolations && endsRun {
 			expectations = append(slices.Clone(expectations), scenario.Expectation{Key: "violations", Max: new(0.0), Text: "the first at " + first[0].String()})
 		}
 		for _, e := range expectations {
@@ -66,6 +67,10 @@ func Play(ctx context.Context, s *world.Scenario, inspect func(scenario.Scene, *
 		}
 	}
 	return w, verdicts, nil
+}
+
+func demandsViolation(e scenario.Expectation) bool {
+	return e.Key == "violations" && e.Min != nil && *e.Min > 0
 }
 
 func playScene(ctx context.Context, w *world.World, scene scenario.Scene) error {

@@ -109,19 +109,19 @@ func (t *compare) draw(c draw.Canvas) {
 }
 
 func (t *compare) drawDifferences(c draw.Canvas, metrics []world.Metric) {
-	const margins, leastName, changeWidth = 4, 17, 6
+	const margins, leastName, changeWidth = 4, 15, 6
 	width := min(max((c.W-margins-leastName)/len(t.variants)-1, 6), 20)
 	nameWidth := max(min(c.W-margins-(width+1)*len(t.variants), 28), 8)
 	columns := []draw.Column{{Title: "metric", Width: nameWidth}}
 	for i, v := range t.variants {
-		title := fmt.Sprintf("%c %.*s", draw.Marker(i), width-2, v.name)
+		title := fmt.Sprintf("%c %s", draw.Marker(i), draw.Shorten(v.name, width-2))
 		columns = append(columns, draw.Column{Title: title, Style: draw.Hue(i) | draw.Bold, Width: width, Right: true})
 	}
 	columns = append(columns, draw.Column{Width: 20, Grow: true})
 	c.Table(draw.Table{Columns: columns, Gap: 1, Rows: len(metrics), Cursor: &t.cursor, Row: func(row int) []draw.Cell {
 		name := metrics[row].Name
 		first, _ := t.variants[0].summary.Get(name)
-		cells := []draw.Cell{{Text: fmt.Sprintf("%.*s", nameWidth, name)}, {Text: draw.Number(first), Style: draw.Bold}}
+		cells := []draw.Cell{{Text: draw.Shorten(name, nameWidth)}, {Text: draw.Number(first), Style: draw.Bold}}
 		for _, v := range t.variants[1:] {
 			value, _ := v.summary.Get(name)
 			cells = append(cells, draw.Cell{Paint: func(c draw.Canvas) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"peerscope/tui/draw"
 	"peerscope/tui/live"
@@ -32,11 +33,11 @@ func (m *Model) runItems(wide bool) []barItem {
 		name = string(draw.Marker(m.variant)) + " " + name
 	}
 	if f.Within {
-		elapsed = fmt.Sprintf(" +%d ms", f.Elapsed.Milliseconds())
+		elapsed = fmt.Sprintf(" +%d ms", f.Elapsed.Round(time.Millisecond).Milliseconds())
 	}
 	return []barItem{
 		logo,
-		badge(3, draw.Plain, fmt.Sprintf("%.28s", name)),
+		badge(3, draw.Plain, draw.Shorten(name, 28)),
 		badge(10, draw.Plain, "cycle "+strconv.Itoa(f.Cycle)).between("", elapsed),
 		m.runState(wide),
 	}

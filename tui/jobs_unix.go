@@ -17,12 +17,13 @@ import (
 
 // jobControl lends the terminal to the shell while the process is stopped, and notices when it is gone.
 type jobControl struct {
-	key                  chan struct{}
-	stop, resume, hangup chan os.Signal
+	key                          chan struct{}
+	stop, resume, hangup, resize chan os.Signal
 }
 
 func newJobControl() *jobControl {
-	return &jobControl{make(chan struct{}, 1), make(chan os.Signal, 1), make(chan os.Signal, 1), make(chan os.Signal, 1)}
+	signals := func() chan os.Signal { return make(chan os.Signal, 1) }
+	return &jobControl{make(chan struct{}, 1), signals(), signals(), signals(), signals()}
 }
 
 // underShell is false if nothing could continue the process, as in `xterm -e peerscope`.
@@ -54,6 +55,8 @@ func (j *jobControl) watch(ctx context.Context, program *tea.Program, hangUp fun
 		signal.Notify(j.stop, syscall.SIGTSTP)
 	}
 	signal.Notify(j.resume, syscall.SIGCONT)
+	// Bubble Tea listens only some time after it has read the size, and would miss a window that grows at once.
+	signal.Notify(j.resize, syscall.SIGWINCH)
 	go func() {
 		defer hangUp()
 		// A terminal can go without a signal, if that is ignored here or by the shell.
@@ -67,6 +70,8 @@ func (j *jobControl) watch(ctx context.Context, program *tea.Program, hangUp fun
 				lendTerminal(ctx, program, func() { j.suspend(false) })
 			case <-j.resume: // after SIGSTOP, when the shell has put the terminal in its own modes
 				lendTerminal(ctx, program, func() {})
+			case <-j.resize:
+				program.Send(tea.RequestWindowSize())
 			case <-check.C:
 			case <-j.hangup:
 				return
@@ -75,7 +80,7 @@ func (j *jobControl) watch(ctx context.Context, program *tea.Program, hangUp fun
 			}
 		}
 	}()
-	return func() { signal.Reset(syscall.SIGHUP, syscall.SIGTSTP, syscall.SIGCONT) }
+	return func() { signal.Reset(syscall.SIGHUP, syscall.SIGTSTP, syscall.SIGCONT, syscall.SIGWINCH) }
 }
 
 // suspend returns once the process is continued. Ctrl+Z stops the whole job, which may be a script around this process.

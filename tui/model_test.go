@@ -117,7 +117,19 @@ func TestRivalsBeginToBalanceTogether(t *testing.T) {
 }
 
 func TestASmallTerminalLeadsToAProtocolsKeys(t *testing.T) {
-	tuitest.Start(t, "chord-classroom").Shows("Press 3 for the Ring screen.").Press("3 ?").Shows("Words").Press("pgdown pgdown").Shows("Type a key")
+	tuitest.Start(t, "chord-classroom").Shows("Press 3 for details.").Press("3 ?").Shows("Words").Press("pgdown pgdown").Shows("Type a key")
+}
+
+func TestASmallTerminalShowsEveryPresetsCaptionInFull(t *testing.T) {
+	for _, name := range presets.Names() {
+		if text := tuitest.Start(t, name).Resize(80, 24).Text(); strings.Contains(text, " …\n") {
+			t.Errorf("%s is cut short:\n%s", name, text)
+		}
+	}
+}
+
+func TestANameThatIsCutSaysSo(t *testing.T) {
+	open(tuitest.Start(t, "balancers").Resize(80, 24), "Compare").Shows("◆ two-choices ").Resize(70, 24).Shows("◆ tw…oices")
 }
 
 func TestOnlyNewRivalsAreOffered(t *testing.T) {

@@ -58,7 +58,7 @@ var overviewWords = []screen.Word{
 func (o *overview) hint() string {
 	if protocols := o.m.frame.Variants[o.m.variant].Protocols; len(protocols) == 1 {
 		if i := slices.IndexFunc(o.screens, func(s screen.Screen) bool { return s.Info().Protocol == protocols[0] }); i >= 0 {
-			return fmt.Sprintf("Press %d for the %s screen.", i+2, o.screens[i].Info().Name)
+			return fmt.Sprintf("Press %d for details.", i+2)
 		}
 	}
 	return "New here? Press T for a two-minute tour."
@@ -162,7 +162,8 @@ func arrange(c draw.Canvas, n int) []draw.Canvas {
 	below := min(n-2, max(c.W/50, 2))
 	places = append(places, rows[1].Cols(slices.Repeat(half[:1], below)...)...)
 	// Panes left over share the last place, if it is high enough.
-	if last := len(places) - 1; n > len(places) && rows[1].H >= 2*paneHeight {
+	if n > len(places) && rows[1].H >= 2*paneHeight {
+		last := len(places) - 1
 		places = append(places[:last], places[last].Rows(half...)...)
 	}
 	return places

@@ -46,7 +46,7 @@ func (q *quitQuestion) draw(c draw.Canvas) {
 	const mostListed = 5
 	var lines []string
 	for _, run := range q.runs[max(len(q.runs)-mostListed, 0):] {
-		lines = append(lines, fmt.Sprintf("%.28s, up to cycle %s", run.Name, draw.Count(run.Cycles)))
+		lines = append(lines, fmt.Sprintf("%s, up to cycle %s", draw.Shorten(run.Name, 28), draw.Count(run.Cycles)))
 	}
 	title := "A run has unsaved changes"
 	switch {

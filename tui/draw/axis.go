@@ -37,7 +37,7 @@ func roundStep(least float64) float64 {
 	return 10 * power
 }
 
-func (s scale) share(v float64) float64 { return unit((v - s.lo) / (s.hi - s.lo)) }
+func (s scale) share(v float64) float64 { return clamp((v - s.lo) / (s.hi - s.lo)) }
 
 // step returns which of n evenly spaced places, from lo to hi, is nearest to v.
 func (s scale) step(v float64, n int) int { return int(math.Round(s.share(v) * float64(n-1))) }

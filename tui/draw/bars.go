@@ -40,7 +40,7 @@ func (c Canvas) column(x int, s Style, eighths int) {
 
 // Bar fills a share of the first row of c with a solid bar.
 func (c Canvas) Bar(s Style, share float64) {
-	eighths := int(math.Ceil(unit(share) * float64(8*c.W)))
+	eighths := int(math.Ceil(clamp(share) * float64(8*c.W)))
 	for x := 0; eighths > 0; x, eighths = x+1, eighths-8 {
 		c.set(x, 0, s, '█'+rune(8-min(eighths, 8)))
 	}
@@ -50,7 +50,7 @@ func (c Canvas) Bar(s Style, share float64) {
 // meters on neighbouring rows stay apart.
 func (c Canvas) Meter(s Style, share float64) {
 	c.Row(0).Fill(Border, '─')
-	c.Sub(0, 0, int(math.Round(unit(share)*float64(c.W))), 1).Fill(s, '━')
+	c.Sub(0, 0, int(math.Round(clamp(share)*float64(c.W))), 1).Fill(s, '━')
 }
 
 // A Part is one piece of a Stack.
@@ -68,7 +68,7 @@ func (c Canvas) Stack(parts ...Part) {
 	}
 	for _, p := range parts {
 		sum += p.Size
-		end := int(math.Round(unit(sum/total) * float64(c.W)))
+		end := int(math.Round(clamp(sum/total) * float64(c.W)))
 		c.Sub(x, 0, end-x, c.H).Fill(p.Style, cmp.Or(p.Glyph, '█'))
 		x = end
 	}
@@ -166,7 +166,7 @@ func HeatGlyph(share float64) rune {
 	if math.IsNaN(share) {
 		return '·'
 	}
-	return [...]rune{'░', '▒', '▓', '█'}[int(unit(share)*3.999)]
+	return [...]rune{'░', '▒', '▓', '█'}[int(clamp(share)*3.999)]
 }
 
 // HeatMap fills c in reading order with a tile for each share from 0 to 1. Tiles

@@ -16,6 +16,11 @@ func (p Point) Toward(q Point, share float64) Point {
 	return Point{p.X + (q.X-p.X)*share, p.Y + (q.Y-p.Y)*share}
 }
 
+// Along returns the point a share of the way along a curve from p to q that bends toward a third point.
+func (p Point) Along(bend, q Point, share float64) Point {
+	return p.Toward(bend, share).Toward(bend.Toward(q, share), share)
+}
+
 // Distance returns how far q is from p.
 func (p Point) Distance(q Point) float64 { return math.Hypot(q.X-p.X, q.Y-p.Y) }
 
@@ -93,8 +98,7 @@ func (p Plotter) Curve(from, bend, to Point, s Style) {
 	// Joining points a few dots apart keeps the stroke one dot thin.
 	n, last := p.steps((from.Distance(bend)+bend.Distance(to))/2), from
 	for i := range n {
-		t := float64(i+1) / float64(n)
-		next := from.Toward(bend, t).Toward(bend.Toward(to, t), t)
+		next := from.Along(bend, to, float64(i+1)/float64(n))
 		p.line(last, next, s, 1)
 		last = next
 	}
@@ -113,7 +117,8 @@ func (p Plotter) Arc(centre Point, radius, from, to float64, s Style) {
 		across := func(along, side float64) float64 {
 			return math.Copysign(math.Sqrt(max(radius*radius-along*along, 0)), side)
 		}
-		if dx, dy, dot := at.X-centre.X, at.Y-centre.Y, at.snapped(); math.Abs(dx) < math.Abs(dy) {
+		dx, dy, dot := at.X-centre.X, at.Y-centre.Y, at.snapped()
+		if math.Abs(dx) < math.Abs(dy) {
 			at.Y = centre.Y + across(dot.X-centre.X, dy)
 		} else {
 			at.X = centre.X + across(dot.Y-centre.Y, dx)
@@ -161,7 +166,8 @@ func (c Canvas) Ring(labelWidth int) Ring {
 	if labelWidth > 0 {
 		across, down = across-float64(2*labelWidth+3), down-4
 	}
-	return Ring{p, Point{p.W / 2, p.H / 2}, max(min(across, down), 0)}
+	const inset = 0.01 // keeps a mark at the very bottom in the cell of the ring's own dots
+	return Ring{p, Point{p.W / 2, p.H / 2}, max(min(across, down)-inset, 0)}
 }
 
 // Scaled returns a ring around the same centre with its radius multiplied.
@@ -191,7 +197,16 @@ func (r Ring) Mark(turn float64, s Style, glyph rune) { r.Plotter.Mark(r.At(turn
 
 // Label writes text just outside a place, as Plotter.Label does.
 func (r Ring) Label(turn float64, s Style, text string) bool {
-	at := r.Centre.Polar(turn, r.Radius+4)
-	at.X += math.Sin(2*math.Pi*turn) * float64(Width(text)+1)
+	at, outward, w := r.Centre.Polar(turn, r.Radius+4), math.Sin(2*math.Pi*turn), Width(text)
+	at.X += outward * float64(w+1)
+	// On the row of the place's own mark it must keep clear of that, or it would be left out.
+	x, y := at.Cell()
+	markX, markY := r.At(turn).Cell()
+	switch {
+	case y == markY && outward > 0:
+		at = CellCentre(max(x, markX+2+w/2), y)
+	case y == markY:
+		at = CellCentre(min(x, markX-1-w+w/2), y)
+	}
 	return r.Plotter.Label(at, s, text)
 }

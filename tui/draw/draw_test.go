@@ -29,6 +29,20 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
+func TestAMarkLeavesRoomForItsLabel(t *testing.T) {
+	for height := 12; height < 48; height++ {
+		for place := range 64 {
+			picture(2*height+12, height, func(c Canvas) {
+				ring, turn := c.Ring(3), float64(place)/64
+				ring.Mark(turn, Plain, '●')
+				if !ring.Label(turn, Plain, "26") {
+					t.Errorf("at a height of %d, place %d has no label", height, place)
+				}
+			})
+		}
+	}
+}
+
 func TestCoveringHalfAWideGlyphKeepsTheLineAligned(t *testing.T) {
 	got := picture(6, 1, func(c Canvas) {
 		c.Text(0, 0, Plain, "世界世")

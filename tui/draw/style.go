@@ -50,7 +50,7 @@ func Heat(share float64) Style {
 	if math.IsNaN(share) {
 		return Faint
 	}
-	return firstHeat + Style(math.Round(unit(share)*(heatSteps-1)))
+	return firstHeat + Style(math.Round(clamp(share)*(heatSteps-1)))
 }
 
 // Grade returns Good, Warn or Bad for a value of which more is better.
@@ -75,8 +75,8 @@ func (s Style) Dim() Style { return s&^washed | dimmed }
 // Wash returns a mere hint of s, for backgrounds.
 func (s Style) Wash() Style { return s&^dimmed | washed }
 
-// unit clamps v to 0..1 and takes NaN for 0.
-func unit(v float64) float64 {
+// clamp keeps v within 0..1, and takes NaN for 0.
+func clamp(v float64) float64 {
 	if v > 0 {
 		return min(v, 1)
 	}

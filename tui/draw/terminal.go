@@ -24,8 +24,10 @@ type Terminal struct {
 	cursor int // a cell's index, or lost
 }
 
-// lost stands for a cursor whose place is unknown, and for the end of a chain.
-const lost = -1
+const (
+	lost       = -1 // a cursor whose place is unknown
+	endOfChain = -1
+)
 
 // Forget makes the next Update paint everything.
 func (t *Terminal) Forget() { t.shown = nil }
@@ -66,10 +68,10 @@ func (t *Terminal) putByStyle(p *palette) {
 		} else {
 			starts = append(starts, int32(k))
 		}
-		t.lastOf[style], t.next[k] = int32(k), lost
+		t.lastOf[style], t.next[k] = int32(k), endOfChain
 	}
 	for _, k := range starts {
-		for ; k != lost; k = t.next[k] {
+		for ; k != endOfChain; k = t.next[k] {
 			t.put(int(t.changed[k]), p)
 		}
 	}

@@ -5,7 +5,10 @@ import (
 	"unicode"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/clipperhouse/displaywidth"
+
+	"peerscope/internal/table"
 )
 
 // printable returns the glyph that stands for r and its width. Control
@@ -33,6 +36,17 @@ func Width(text string) int {
 		total += w
 	}
 	return total
+}
+
+// Shorten fits a name into a width. It cuts from the middle, since names often begin alike and differ at their ends.
+func Shorten(name string, width int) string {
+	name = table.Printable(name)
+	over := Width(name) - width
+	if over <= 0 || width < 8 {
+		return ansi.Truncate(name, width, "…")
+	}
+	head := ansi.Truncate(name, width/3, "")
+	return ansi.Truncate(head+ansi.TruncateLeft(name, Width(head)+over+1, "…"), width, "")
 }
 
 // Text writes one line from x, y and returns the column after it.

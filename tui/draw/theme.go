@@ -30,7 +30,10 @@ const (
 	NoColour
 )
 
-// shades lists each colour for a light and for a dark background.
+// The backgrounds, which index the tables below.
+const light, dark = 0, 1
+
+// shades lists each colour for each background.
 var shades = [firstHeat][2]string{
 	Plain:    {"#24292f", "#d7dce6"},
 	Muted:    {"#5b6577", "#939cb3"},
@@ -66,11 +69,11 @@ var basic = [colours]int{
 // A palette holds each colour's escape parameters, so that rendering formats nothing.
 type palette struct{ ink, back [inkMask + 1]string }
 
-// palettes are made when first used. They go by depth, then light and dark.
+// palettes are made when first used. They go by depth, then background.
 var palettes = func() (all [NoColour + 1][2]func() *palette) {
 	for depth := range all {
-		for side := range all[depth] {
-			all[depth][side] = sync.OnceValue(func() *palette { return newPalette(Depth(depth), side) })
+		for background := range all[depth] {
+			all[depth][background] = sync.OnceValue(func() *palette { return newPalette(Depth(depth), background) })
 		}
 	}
 	return all
@@ -78,17 +81,17 @@ var palettes = func() (all [NoColour + 1][2]func() *palette) {
 
 func (t Theme) palette() *palette {
 	if t.Light {
-		return palettes[t.Depth][0]()
+		return palettes[t.Depth][light]()
 	}
-	return palettes[t.Depth][1]()
+	return palettes[t.Depth][dark]()
 }
 
-func newPalette(depth Depth, side int) *palette {
+func newPalette(depth Depth, background int) *palette {
 	var all, stops []color.Color
 	for _, pair := range shades {
-		all = append(all, lipgloss.Color(pair[side]))
+		all = append(all, lipgloss.Color(pair[background]))
 	}
-	for _, hex := range heatStops[side] {
+	for _, hex := range heatStops[background] {
 		stops = append(stops, lipgloss.Color(hex))
 	}
 	all = append(all, lipgloss.Blend1D(heatSteps, stops...)...)
@@ -162,10 +165,11 @@ func (p *palette) write(out *strings.Builder, s Style) {
 	out.WriteString("\x1b[0")
 	out.WriteString(p.ink[s&inkMask])
 	out.WriteString(p.back[s&backMask>>8])
-	for i, code := range [...]string{";1", ";7"} {
-		if s&(Bold<<i) != 0 {
-			out.WriteString(code)
-		}
+	if s&Bold != 0 {
+		out.WriteString(";1")
+	}
+	if s&Reverse != 0 {
+		out.WriteString(";7")
 	}
 	out.WriteByte('m')
 }

@@ -25,7 +25,8 @@ func (c Canvas) Zoomed(which Zoom, paint func(Canvas)) (titles []string, nth int
 	f.zoom, f.panes = zoom{Zoom: which, counting: true, body: c, layer: f.zoom.layer}, nil
 	paint(c)
 	f.zoom.counting = false
-	if layer := f.zoom.layer; f.zoom.chosen > 0 {
+	if f.zoom.chosen > 0 {
+		layer := f.zoom.layer
 		for y := c.clip.Min.Y; y < c.clip.Max.Y; y++ {
 			copy(f.cells[y*f.w:][c.clip.Min.X:c.clip.Max.X], layer.cells[y*f.w+c.clip.Min.X:])
 		}

@@ -3,7 +3,6 @@ package trace
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"peerscope/world"
 	"peerscope/world/node"
@@ -127,77 +126,4 @@ func (l *Log) Effect(r *node.Record) string {
 		return ""
 	}
 	return "At " + l.Name(r.To) + ": " + Changes(r) + "."
-}
-
-// Changes lists what a message changed, in few words.
-func Changes(r *node.Record) string {
-	parts := make([]string, len(r.Changes))
-	for i, c := range r.Changes {
-		parts[i] = c.Name + " " + difference(c.Before, c.After)
-	}
-	return strings.Join(parts, "; ")
-}
-
-// difference gives both values or, of long lists, what came and what went.
-func difference(before, after string) string {
-	const short = 20
-	old, now := items(before), items(after)
-	if len(before) <= short && len(after) <= short || len(old) < 2 && len(now) < 2 {
-		return orNone(before) + " → " + orNone(after)
-	}
-	var parts []string
-	for i := 0; len(old) == len(now) && strings.HasPrefix(before, "[") && i < len(now); i++ {
-		if old[i] != now[i] {
-			parts = append(parts, fmt.Sprintf("[%d] %s → %s", i, old[i], now[i]))
-		}
-	}
-	if len(parts) == 1 || len(parts) == 2 {
-		return strings.Join(parts, ", ")
-	}
-	parts = nil
-	list := func(verb string, of, without []string) {
-		const most = 3
-		switch rest := slices.DeleteFunc(slices.Clone(of), func(item string) bool { return slices.Contains(without, item) }); {
-		case len(rest) > most:
-			parts = append(parts, fmt.Sprint(verb, " ", len(rest), " entries"))
-		case len(rest) > 0:
-			parts = append(parts, verb+" "+strings.Join(rest, " "))
-		}
-	}
-	list("+", now, old)
-	list("−", old, now)
-	if len(parts) == 0 {
-		return "rearranged"
-	}
-	return strings.Join(parts, ", ")
-}
-
-// items splits a list at the spaces that are in no inner bracket.
-func items(list string) []string {
-	if strings.HasPrefix(list, "[") {
-		list = strings.TrimSuffix(list[1:], "]")
-	}
-	var all []string
-	depth, start := 0, 0
-	for i, letter := range list + " " {
-		switch {
-		case letter == '[' || letter == '{':
-			depth++
-		case letter == ']' || letter == '}':
-			depth--
-		case letter == ' ' && depth == 0:
-			if i > start {
-				all = append(all, list[start:i])
-			}
-			start = i + 1
-		}
-	}
-	return all
-}
-
-func orNone(value string) string {
-	if value == "" {
-		return "none"
-	}
-	return value
 }

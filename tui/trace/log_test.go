@@ -10,6 +10,9 @@ func TestDifferencesStayShort(t *testing.T) {
 		{"p100 p200 p300 p400 p500", "p200 p100 p300 p400 p500", "rearranged"},
 		{"[{p1 2} {p3 4} {p5 6} {p7 8}]", "[{p1 2} {p3 5} {p5 6} {p7 8}]", "[1] {p3 4} → {p3 5}"},
 		{"[]", "[100 200 300 400 500 600]", "+ 6 entries"},
+		{"p100 p200 p300 p400 +4", "p100 p200 p300 p400 +5", "now 9 entries"},
+		{"p100 p200 p300 p400 +4", "p100 p150 p200 p300 +4", "+ p150"},
+		{"p100 p200 p300 p400 +4", "p100 p300 p400 p500 +3", "− p200"},
 	} {
 		if got := difference(c[0], c[1]); got != c[2] {
 			t.Errorf("from %q to %q is %q, not %q", c[0], c[1], got, c[2])

@@ -16,11 +16,11 @@ func Style(r *node.Record) draw.Style {
 		return draw.Warn
 	}
 	first, _, _ := strings.Cut(r.Kind, " ")
-	sum := 0
+	hash := 0
 	for _, letter := range first {
-		sum = sum*185%1009 + int(letter)
+		hash = hash*185%1009 + int(letter)
 	}
-	return hues[sum%len(hues)]
+	return hues[hash%len(hues)]
 }
 
 // hues leaves out those that could be taken for a death.

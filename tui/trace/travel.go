@@ -55,9 +55,7 @@ type route struct {
 	from, bend, to draw.Point
 }
 
-func (r route) at(share float64) draw.Point {
-	return r.from.Toward(r.bend, share).Toward(r.bend.Toward(r.to, share), share)
-}
+func (r route) at(share float64) draw.Point { return r.from.Along(r.bend, r.to, share) }
 
 func (r route) length() float64 { return max(r.from.Distance(r.at(0.5))+r.at(0.5).Distance(r.to), 1) }
 

@@ -44,5 +44,5 @@ func drawRivals(c draw.Canvas, s *snapshot) {
 		values := s.values(i, func(s colba.Sample) float32 { return min(s.Measured, 2*s.Bound) })
 		series = append(series, draw.Series{Name: policyNames[policy.Policy], Style: draw.Hue(i), Values: values})
 	}
-	c.Heading(shorten(s.Chains[s.chain].Name, 14) + ", up to twice its bound").Chart(s.chart(series...))
+	c.Heading(draw.Shorten(s.Chains[s.chain].Name, 14) + ", up to twice its bound").Chart(s.chart(series...))
 }

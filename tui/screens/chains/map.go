@@ -83,7 +83,7 @@ func (v *view) drawMap(c draw.Canvas, s *snapshot) {
 			m.Set(0, y, draw.Accent, '▸')
 			style |= draw.Bold
 		}
-		m.Sub(1, y, m.nameWidth-2, 1).Text(0, 0, style, shorten(chain.Name, m.nameWidth-2))
+		m.Sub(1, y, m.nameWidth-2, 1).Text(0, 0, style, draw.Shorten(chain.Name, m.nameWidth-2))
 		if m.tall {
 			m.Sub(m.nameWidth, y, rateWidth, 1).Right(0, draw.Muted, draw.Number(chain.Rate/cmp.Or(s.Seconds, 1)))
 		}
@@ -98,10 +98,10 @@ func (m routeMap) drawService(at int, state colba.ServiceState) {
 		column.Shade(draw.Band)
 		count := " " + draw.Count(state.Instances)
 		indent := min(1, max(0, m.box-draw.Width(name+count)))
-		column.At(indent, 0).Put(draw.Bold, shorten(name, max(2, m.box-len(count)))).Put(draw.Muted, count)
+		column.At(indent, 0).Put(draw.Bold, draw.Shorten(name, max(2, m.box-len(count)))).Put(draw.Muted, count)
 		return
 	}
-	inside := column.Pane(shorten(name, m.box-5), "")
+	inside := column.Pane(draw.Shorten(name, m.box-5), "")
 	pen := inside.At(0, 0).Put(draw.Bold, draw.Count(state.Instances))
 	if state.Instances > 0 {
 		pen.Put(draw.Muted, " at ").Put(busyStyle(busy), draw.Percent(busy))

@@ -44,7 +44,7 @@ func drawChainGauges(c draw.Canvas, s *snapshot, from, to int) draw.Canvas {
 				measured = s.time(chain.Measured)
 			}
 			return []draw.Cell{
-				{Text: shorten(chain.Name, max(10, c.W/3)), Style: hue}, {Text: string(glyph), Style: style},
+				{Text: draw.Shorten(chain.Name, max(10, c.W/3)), Style: hue}, {Text: string(glyph), Style: style},
 				{Paint: gauge(chain, hue, false)}, {Text: measured},
 			}
 		},
@@ -68,7 +68,10 @@ func drawShares(c draw.Canvas, s *snapshot) {
 				}
 			}
 		}
-		c.Text(0, i+1, draw.Bold, shorten(service.Name, left-1))
+		c.Text(0, i+1, draw.Bold, draw.Shorten(service.Name, left-1))
 		c.Sub(left, i+1, c.W-left, 1).Stack(parts...)
+		if service.Shared {
+			c.Sub(left, i+1, c.W-left, 1).Centre(0, draw.Muted, " shared ")
+		}
 	}
 }

@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"peerscope/colba"
-	"peerscope/internal/table"
 	"peerscope/tui/draw"
 )
 
@@ -79,7 +76,7 @@ func (v *view) drawResponses(c draw.Canvas, s *snapshot) draw.Canvas {
 				bound = measureName(chain) + " " + bound
 			}
 			return []draw.Cell{
-				{Text: shorten(chain.Name, max(14, c.W-70)), Style: s.hue(i)}, {Text: "×" + draw.Fixed(chain.Surge, 1), Style: surge},
+				{Text: draw.Shorten(chain.Name, max(14, c.W-70)), Style: s.hue(i)}, {Text: "×" + draw.Fixed(chain.Surge, 1), Style: surge},
 				{Text: s.time(chain.Measured), Style: draw.Bold}, {Text: s.time(chain.Predicted)}, {Text: bound},
 				{Paint: gauge(chain, s.hue(i), true)}, {Text: string(glyph) + " " + words, Style: style},
 			}
@@ -103,12 +100,12 @@ func (v *view) drawMatrix(c draw.Canvas, s *snapshot) {
 	services := s.visibleServices(max(1, (c.W-1-min(s.nameWidth(), 11))/(width+1)))
 	columns := []draw.Column{{}}
 	for _, i := range services {
-		columns = append(columns, draw.Column{Title: shorten(s.Services[i].Name, width), Width: width, Grow: len(services) <= 6})
+		columns = append(columns, draw.Column{Title: draw.Shorten(s.Services[i].Name, width), Width: width, Grow: len(services) <= 6})
 	}
 	top := pageStart(v.cursor.Index, c.H-1, len(s.Chains))
 	c.Table(draw.Table{Columns: columns, Gap: 1, Rows: len(s.Chains) - top, Row: func(row int) []draw.Cell {
 		chain := s.Chains[top+row]
-		cells := []draw.Cell{{Text: shorten(chain.Name, 11) + " ", Style: s.hue(top + row)}}
+		cells := []draw.Cell{{Text: draw.Shorten(chain.Name, 11) + " ", Style: s.hue(top + row)}}
 		for _, i := range services {
 			cell := draw.Cell{Text: "·", Style: draw.Faint}
 			if step, ok := chain.Find(i); ok {
@@ -125,17 +122,6 @@ func (v *view) drawMatrix(c draw.Canvas, s *snapshot) {
 
 var policyNames = map[string]string{
 	colba.ChainOriented: "COLBA", colba.InstanceOriented: "instance", colba.MicroserviceOriented: "shared pool", colba.Prioritized: "priority",
-}
-
-// shorten cuts from the middle, since names from traces begin alike and differ at their ends.
-func shorten(name string, width int) string {
-	name = table.Printable(name)
-	over := draw.Width(name) - width
-	if over <= 0 || width < 8 {
-		return ansi.Truncate(name, width, "…")
-	}
-	head := ansi.Truncate(name, width/3, "")
-	return ansi.Truncate(head+ansi.TruncateLeft(name, draw.Width(head)+over+1, "…"), width, "")
 }
 
 func (s *snapshot) nameWidth() (width int) {

@@ -26,7 +26,8 @@ func (g gatherer) findGone() {
 				places[l.Peer] = len(g.s.gone)
 				g.s.gone = append(g.s.gone, gonePeer{})
 			}
-			if gone := &g.s.gone[places[l.Peer]]; serviceType == n.serviceType {
+			gone := &g.s.gone[places[l.Peer]]
+			if serviceType == n.serviceType {
 				gone.own = append(gone.own, i)
 			} else {
 				gone.foreign = append(gone.foreign, i)

@@ -131,7 +131,8 @@ func (l *layout) discs(s *snapshot) []disc {
 	}
 	discs := make([]disc, s.clusters)
 	for i, n := range s.nodes {
-		if d := &discs[n.cluster]; n.parent < 0 {
+		if n.parent < 0 {
+			d := &discs[n.cluster]
 			d.bodies = append(d.bodies, body{i, l.unit * math.Sqrt(float64(1+len(children[i]))), children[i]})
 		}
 	}

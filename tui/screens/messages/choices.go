@@ -16,7 +16,7 @@ import (
 func (v *view) Choices(s *snapshot) []screen.Choice {
 	words := func(name, help string, text *string) screen.Choice {
 		return screen.Choice{Name: name, Help: help, Value: *text, Set: func(value string) error {
-			*text = strings.Join(strings.Fields(strings.ToLower(strings.ReplaceAll(value, ",", " "))), " ")
+			*text = strings.Join(filterWords(value), " ")
 			return s.refusal(name, *text)
 		}}
 	}

@@ -147,9 +147,9 @@ func (d *diagram) drawArrow(c draw.Canvas, i, top int, style draw.Style) {
 		c.Set(to, y, bright, '◆')
 		return
 	}
-	way, head, end := 1, '►', to-1
+	way, head, hollowHead, end := 1, '►', '▻', to-1
 	if to < from {
-		way, head, end = -1, '◄', to+1
+		way, head, hollowHead, end = -1, '◄', '◅', to+1
 	}
 	switch r.Fate {
 	case node.Lost, node.Severed:
@@ -161,7 +161,7 @@ func (d *diagram) drawArrow(c draw.Canvas, i, top int, style draw.Style) {
 	start.Y += 4 * (d.rowAt(r.Sent, i) - float64(top))
 	come := 1.0
 	if r.Fate == node.InFlight {
-		come, head = d.log.Progress(r), [...]rune{'◅', 0, '▻'}[way+1]
+		come, head = d.log.Progress(r), hollowHead
 	}
 	switch {
 	case d.level || r.Sent == r.Arrived:

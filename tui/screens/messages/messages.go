@@ -66,7 +66,7 @@ func (v *view) follow(s *snapshot) {
 	}
 	v.pinned = v.pinned || v.cursor.Index != v.followed
 	v.query.inspected = v.chosen
-	if r := v.selected(s); v.chosen == world.None && v.pinned && r != nil {
+	if r := v.selected(s); r != nil && v.pinned && v.chosen == world.None {
 		v.query.inspected = r.To
 	}
 }
@@ -140,10 +140,15 @@ func (v *view) choosePeer(s *snapshot, by int) {
 // peerName is a number, perhaps after p, or leading hex digits.
 var peerName = regexp.MustCompile(`^(p?\d+|[0-9a-f]{4,})$`)
 
+// filterWords splits typed text at spaces and commas, in lower case.
+func filterWords(text string) []string {
+	return strings.Fields(strings.ToLower(strings.ReplaceAll(text, ",", " ")))
+}
+
 func (v *view) setFilter(text string, protocols []string) error {
 	var protocol string
 	var peers, kinds []string
-	for word := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(text, ",", " "))) {
+	for _, word := range filterWords(text) {
 		switch {
 		case slices.Contains(protocols, word) && protocol != "" && protocol != word:
 			return fmt.Errorf("name one protocol or none, not both %s and %s", protocol, word)

@@ -88,6 +88,11 @@ func (o *outline) nameAt(slot, cycle int) string {
 			return "node " + o.format(gone.ID)
 		}
 	}
+	return o.liveName(slot)
+}
+
+// liveName names the node that has a slot now, or returns "".
+func (o *outline) liveName(slot int) string {
 	if i := slices.IndexFunc(o.nodes, func(n node) bool { return n.Peer.Slot() == slot }); i >= 0 {
 		return "node " + o.format(o.nodes[i].ID)
 	}
@@ -136,7 +141,7 @@ func (s *snapshot) NameOf(slot int) string {
 	if s.total > 0 && s.selected.Peer.Slot() == slot {
 		return "node " + s.format(s.selected.ID)
 	}
-	if name := s.nameAt(slot, s.cycle+2); name != "" {
+	if name := s.liveName(slot); name != "" {
 		return name
 	}
 	if i := slices.IndexFunc(s.gone, func(d chord.Departure) bool { return d.Peer.Slot() == slot }); i >= 0 {

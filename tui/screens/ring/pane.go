@@ -15,8 +15,8 @@ func drawPane(c draw.Canvas, o *outline) {
 		c.Notice("No nodes", "")
 		return
 	}
-	const factsWidth = 18
-	columns := c.Cols(min(2*c.H+1, c.W-factsWidth-1), 1, draw.Flex(1))
+	const factsWidth, gap = 18, 2
+	columns := c.Cols(min(2*c.H+1, c.W-factsWidth-gap), gap, draw.Flex(1))
 	p := o.picture(columns[0], false)
 	if o.anyLookup {
 		p.drawPath(o.lookupOf(&o.last, len(o.last.Steps)))

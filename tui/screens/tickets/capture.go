@@ -156,7 +156,8 @@ func inspect(w *world.World, t *tickets.Protocol, r *ring.Range) member {
 	m := member{Range: *r, peer: id.Peer, alive: w.Alive(id.Peer)}
 	node := ring.Running(&env, t, id)
 	now := env.Now
-	if m.running = node != nil; m.running {
+	m.running = node != nil
+	if m.running {
 		sent := node.R(&env.Config)
 		m.l, m.r = slices.Clone(node.L.All()), sent.All()
 	}

@@ -41,10 +41,11 @@ func (s *snapshot) drawMember(c draw.Canvas) {
 	size := len(s.tickets)
 	c = c.Pane("Member "+m.peer.String(), span(int(m.Record.Ticket), m.Record.Size(size), size))
 	roomy := c.H >= len(m.witnesses)+4
-	parts := c.Rows(1, 1, 1, draw.Flex(1))
-	if !roomy {
-		parts = c.Rows(2, 1, 1, draw.Flex(1))
+	verdictLines := 2
+	if roomy {
+		verdictLines = 1
 	}
+	parts := c.Rows(verdictLines, 1, 1, draw.Flex(1))
 	m.verdict().draw(parts[0])
 	for i, set := range [...]struct {
 		name, meaning string
@@ -99,8 +100,9 @@ func (s *snapshot) shownExclusion() *tickets.Exclusion {
 
 func (s *snapshot) drawExclusion(c draw.Canvas) {
 	x := s.shownExclusion()
-	if p := s.member.peer; s.faults[p] != 0 && s.member.State != ring.Stranded && (x == nil || x.Target != s.member.Record.Member) {
-		c.Pane("Exclusion of "+p.String(), "").Notice("Not begun", "Its predecessor has yet to miss it.")
+	begun := x != nil && x.Target == s.member.Record.Member
+	if !begun && s.faults[s.member.peer] != 0 && s.member.State != ring.Stranded {
+		c.Pane("Exclusion of "+s.member.peer.String(), "").Notice("Not begun", "Its predecessor has yet to miss it.")
 		return
 	}
 	if x == nil {

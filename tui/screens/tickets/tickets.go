@@ -87,7 +87,8 @@ func drawPane(c draw.Canvas, s *snapshot) {
 		lines = 2
 	}
 	parts := c.Rows(draw.Flex(1), lines)
-	if table := s.table(parts[0], nil); parts[0].H >= len(s.tickets) {
+	if parts[0].H >= len(s.tickets) {
+		table := s.table(parts[0], nil)
 		for i := range table.Columns {
 			table.Columns[i].Title = ""
 		}

@@ -28,7 +28,7 @@ func TestCrashIsToldStepByStep(t *testing.T) {
 }
 
 func TestIsolatedMemberSuspendsItself(t *testing.T) {
-	open(t).Resize(160, 48).Press("i "+steps(6)).Shows("suspended", "/ cut off", "fewer than 3 ALIVEs count")
+	open(t).Resize(160, 48).Press("i "+steps(6)).Shows("suspended", "/ cut off", "fewer than 3 witnesses")
 }
 
 func TestStrandingIsExplainedAndRefoundingEndsIt(t *testing.T) {

@@ -49,7 +49,7 @@ func status(w *world.World, t *tickets.Protocol, c *tickets.Cluster, s *summary)
 	case w.Cycle() == 0:
 		return say(draw.Muted, "The founder starts in the first cycle.")
 	case len(c.Ranges()) == 0 || len(w.Live()) == 0:
-		return say(draw.Muted, "The cluster has no core.").and("It needs a peer, and then a refounding.")
+		return say(draw.Muted, "The cluster has no members.").and("It needs a peer, and then a refounding.")
 	case c.Phase != tickets.Running && len(silent) > 0:
 		return say(draw.Warn, "Refounding waits for %s.", draw.Plural(len(silent), "peer")).
 			and(fmt.Sprintf("%v is running and has not answered, so it may still hold a ticket.", silent[0]))
@@ -62,9 +62,11 @@ func status(w *world.World, t *tickets.Protocol, c *tickets.Cluster, s *summary)
 		}
 	}
 	for _, ticket := range s.tickets {
-		if p := ticket.Coordinator; s.faults[p] == crashed {
+		p := ticket.Coordinator
+		switch {
+		case s.faults[p] == crashed:
 			return say(draw.Warn, "%v is gone.", p).and("Its predecessor will miss it, and exclude it.")
-		} else if s.faults[p] == cutOff && ticket.State == tickets.Owned {
+		case s.faults[p] == cutOff && ticket.State == tickets.Owned:
 			return say(draw.Warn, "%v is cut off from its witnesses.", p).and("It keeps its ticket until its lease runs out.")
 		}
 	}
@@ -112,9 +114,9 @@ func (m *member) verdict() sentence {
 	case m.State == ring.Reclaiming || !m.alive:
 		return say(draw.Info, "Gone.").and(fmt.Sprintf("Its predecessor needs %d confirmations to take over.", need))
 	case m.State == ring.Suspended:
-		return say(draw.Warn, "Suspended:").and(fmt.Sprintf("fewer than %d ALIVEs count.", need))
+		return say(draw.Warn, "Suspended:").and(fmt.Sprintf("fewer than %d witnesses answer.", need))
 	}
-	return say(draw.Good, "Leased while %d ALIVEs count.", need)
+	return say(draw.Good, "Its lease holds while %d witnesses answer.", need)
 }
 
 // span names a range of tickets.
