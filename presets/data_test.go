@@ -321,15 +321,6 @@ func TestBalancersWeighPeersByTheirExactCapacity(t *testing.T) {
 	}
 }
 
-func TestWeibullSessionsEndAtTheSetRate(t *testing.T) {
-	for _, shape := range []string{"0.5", "3"} {
-		w := worldtest.Run(t, mustLoad(t, "peers=4000", "workload.arrivals=none", "cycles=100", "churn.model=weibull", "churn.shape="+shape, "churn.rate=0.1"))
-		if left := worldtest.Value(t, w, "peers_departed"); math.Abs(left-4000) > 400 {
-			t.Errorf("shape %s: %v left", shape, left)
-		}
-	}
-}
-
 func TestEveryProtocolRunsOnData(t *testing.T) {
 	var population, links, trace, log, allDown strings.Builder
 	for i := range 16 {

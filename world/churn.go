@@ -47,27 +47,41 @@ func (w *World) drawLifetime(p Peer) {
 	if c.Model == "periodic" {
 		return
 	}
-	w.expiries = Grow(w.expiries, p)
-	switch c.Model {
-	case "pareto":
-		w.expiries[p.Slot()] = w.lifeClock + w.churnRand.Pareto(1, c.Shape)
-	case "weibull":
-		w.expiries[p.Slot()] = w.lifeClock + w.weibullLifetime(c.Shape)
-	default:
-		w.expiries[p.Slot()] = w.lifeClock + w.churnRand.Exp(1)
+	draw := lifetime
+	if w.cycle == 0 && w.drawn <= w.settings.Peers {
+		draw = remainingLifetime
 	}
+	w.expiries = Grow(w.expiries, p)
+	w.expiries[p.Slot()] = w.lifeClock + draw(w.churnRand, c.Model, c.Shape)
 }
 
-// weibullLifetime has mean 1. The first peers are met at a random moment of
-// their sessions, long ones more often, so that peers leave at the set rate from the start.
-func (w *World) weibullLifetime(shape float64) float64 {
-	scale := 1 / math.Gamma(1+1/shape)
-	if w.drawn > w.settings.Peers || w.cycle > 0 {
-		return scale * math.Pow(w.churnRand.Exp(1), 1/shape)
+// lifetime has mean 1.
+func lifetime(r *Rand, model string, shape float64) float64 {
+	switch model {
+	case "pareto":
+		return r.Pareto(1, shape)
+	case "weibull":
+		return weibullScale(shape) * math.Pow(r.Exp(1), 1/shape)
 	}
-	met := distuv.Gamma{Alpha: 1 + 1/shape, Beta: 1, Src: w.churnRand}.Rand()
-	return w.churnRand.Float64() * scale * math.Pow(met, 1/shape)
+	return r.Exp(1)
 }
+
+// remainingLifetime is for the first peers. They are met at a random moment of
+// their sessions, long ones more often, so that peers leave at the set rate from the start.
+func remainingLifetime(r *Rand, model string, shape float64) float64 {
+	switch model {
+	case "pareto":
+		// Weighing Pareto sessions by their length lowers their shape by 1.
+		session := (shape - 1) / shape * math.Exp(r.Exp(1/(shape-1)))
+		return r.Float64() * session
+	case "weibull":
+		session := math.Pow(distuv.Gamma{Alpha: 1 + 1/shape, Beta: 1, Src: r}.Rand(), 1/shape)
+		return r.Float64() * weibullScale(shape) * session
+	}
+	return r.Exp(1)
+}
+
+func weibullScale(shape float64) float64 { return 1 / math.Gamma(1+1/shape) }
 
 func (w *World) replaceExpired() {
 	c := &w.settings.Churn

@@ -158,6 +158,18 @@ func TestChurnRate(t *testing.T) {
 	}
 }
 
+func TestSessionsEndAtTheSetRateFromTheStart(t *testing.T) {
+	for model, shapes := range map[string][]string{"pareto": {"1.2", "2", "5"}, "weibull": {"0.5", "3"}} {
+		for _, shape := range shapes {
+			w, _ := meddled(t, "peers=20000", "workload.arrivals=none", "churn.rate=0.1", "churn.model="+model, "churn.shape="+shape)
+			for _, cycle := range []float64{25, 50, 75, 100} { // a mean session lasts 100
+				worldtest.Step(t, w, 25)
+				near(t, fmt.Sprint(model, " ", shape, " at ", cycle), worldtest.Value(t, w, "peers_departed")/20000/cycle, 0.01, 0.001)
+			}
+		}
+	}
+}
+
 func TestMovedRequestsKeepTheirAges(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		w, m := meddled(t, "peers=4", "types=1", "load=2", "workload.arrivals=poisson", fmt.Sprint("seed=", rapid.Uint16().Draw(r, "seed")))
