@@ -129,7 +129,11 @@ func TestLinkSwapCanBeTurnedOnBeforeBalancingStarts(t *testing.T) {
 func TestFillFinishesAsEarlyAsOneQueue(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		shares := rapid.SliceOfN(rapid.Custom(func(r *rapid.T) share {
-			return share{capacity: float64(rapid.IntRange(1, 40).Draw(r, "quarters")) / 4, length: rapid.IntRange(0, 60).Draw(r, "length")}
+			return share{
+				capacity: float64(rapid.IntRange(1, 40).Draw(r, "quarters")) / 4,
+				carried:  float64(rapid.IntRange(0, 7).Draw(r, "eighths")) / 8,
+				length:   rapid.IntRange(0, 60).Draw(r, "length"),
+			}
 		}), 1, 8).Draw(r, "shares")
 		total := sum(shares)
 		fill(shares, total.length)

@@ -9,10 +9,11 @@ import (
 // balanceCentrally is the ideal: it sees every queue, ignores the network and
 // sends no messages. Under unit costs, no balancer can finish the requests sooner.
 func (b *Balancer) balanceCentrally() {
+	requests := b.w.Requests()
 	for kind := range b.w.Config().Types {
 		b.shares = b.shares[:0]
 		for _, p := range b.w.Members(kind) {
-			b.shares = append(b.shares, share{peer: p, capacity: b.w.Rate(p), length: b.w.Requests().Length(p)})
+			b.shares = append(b.shares, share{peer: p, capacity: b.w.Rate(p), carried: requests.Carried(p), length: requests.Length(p)})
 		}
 		if len(b.shares) == 0 {
 			continue
@@ -40,9 +41,9 @@ func (b *Balancer) moveToTargets() {
 
 // share is one peer's part of its type's requests: the length of its queue, and what that should be.
 type share struct {
-	peer           world.Peer
-	capacity       float64
-	length, target int
+	peer              world.Peer
+	capacity, carried float64
+	length, target    int
 }
 
 func sum(shares []share) (total share) {
@@ -54,24 +55,20 @@ func sum(shares []share) (total share) {
 }
 
 // slotsIn returns how many requests the peer can finish in so many cycles. Each is a slot.
-func (s *share) slotsIn(cycles int) int { return int(float64(cycles) * s.capacity) }
+func (s *share) slotsIn(cycles int) int { return int(s.carried + float64(cycles)*s.capacity) }
 
 // busyCycles returns the most whole cycles whose slots the requests can fill.
 func busyCycles(shares []share, requests int) int {
-	capacity := sum(shares).capacity
-	least := int(float64(requests) / capacity)
-	overflows := func(more int) bool {
+	// A peer's slots are less than one away from the cycles times its capacity.
+	capacity, peers := sum(shares).capacity, len(shares)
+	least := int(float64(max(0, requests-peers)) / capacity)
+	return least + sort.Search(int(float64(2*peers)/capacity)+1, func(more int) bool {
 		slots := 0
 		for i := range shares {
 			slots += shares[i].slotsIn(least + more + 1)
 		}
 		return slots > requests
-	}
-	if overflows(0) {
-		return least
-	}
-	// A peer's unfinished fraction of a request is no slot yet.
-	return least + sort.Search(int(float64(len(shares))/capacity)+1, overflows)
+	})
 }
 
 // fill sets targets that put a number of requests in the earliest service

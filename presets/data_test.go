@@ -321,6 +321,15 @@ func TestBalancersWeighPeersByTheirExactCapacity(t *testing.T) {
 	}
 }
 
+func TestIdealIsOptimalWithFractionalCapacities(t *testing.T) {
+	population := "capacity\n" + strings.Repeat("0.3\n0.5\n0.7\n1.5\n2.5\n", 20)
+	w := worldtest.Run(t, mustLoad(t, "protocols=dimexchange", "dimexchange.scheme=ideal", "dimexchange.start=1",
+		"population.file="+population, "workload.arrivals=poisson", "load=0.9", "cycles=200"))
+	if rto := worldtest.Value(t, w, "rto"); rto != 1 {
+		t.Errorf("rto = %v", rto)
+	}
+}
+
 func TestEveryProtocolRunsOnData(t *testing.T) {
 	var population, links, trace, log, allDown strings.Builder
 	for i := range 16 {

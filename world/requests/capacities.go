@@ -54,13 +54,25 @@ func (s *System) renewRoom() {
 	s.allRoom = 0
 	for kind := range s.rateByType {
 		for _, p := range s.peers.Members(kind) {
-			const golden = 618_034 // the golden ratio, in parts, spaces the phases evenly
 			rate := s.partsOf(p)
-			carried := (int64(p.Slot())*golden + int64(s.cycle-1)*(rate%parts)) % parts
-			s.room[p.Slot()] = int32((carried + rate) / parts)
+			s.room[p.Slot()] = int32((s.carriedParts(p, rate) + rate) / parts)
 			s.allRoom += int(s.room[p.Slot()])
 		}
 	}
+}
+
+func (s *System) carriedParts(p node.Peer, rate int64) int64 {
+	const golden = 618_034 // the golden ratio, in parts, spaces the phases evenly
+	return (int64(p.Slot())*golden + int64(s.cycle-1)*(rate%parts)) % parts
+}
+
+// Carried returns the fraction of a request's service that a peer brings into this
+// cycle. Under unit costs it can finish the whole part of that plus its rate.
+func (s *System) Carried(p node.Peer) float64 {
+	if !s.fractional || s.Continuous() {
+		return 0
+	}
+	return (float64(s.carriedParts(p, s.partsOf(p))) + 0.5) / parts // the half makes up for the rate's rounding to parts
 }
 
 // Rate returns how many requests all live peers serve in a cycle.
