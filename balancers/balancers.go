@@ -134,7 +134,6 @@ func (l *Layer) Step(o Options) {
 	}
 	if l.nodes == nil {
 		// Only now, so that a run under another scheme does not pay for idle nodes.
-		l.w.Network().Building(l.protocol)
 		l.nodes = node.Add[peer, message](l.w.Network(), e, l.w.Traffic("balance_msgs", ""))
 		l.nodes.AllowCores()
 	}

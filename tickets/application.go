@@ -174,7 +174,6 @@ func (t *Protocol) switchApplication() {
 
 func (t *Protocol) addApplications() {
 	e := &applicationEnv{settings: t.settings, metrics: t.metrics, groups: t.peers.Env().groups, peers: t.peers.Local(), ring: t.ringEnv}
-	t.w.Network().Building(name)
 	t.applications = node.Add[application, appMessage](t.w.Network(), e, t.metrics.applicationTraffic, t.metrics.samplingTraffic)
 	t.applications.Classify(appTrafficClass)
 	t.applications.Reserve(newscast.Words(t.settings.cacheSize()))

@@ -98,7 +98,7 @@ func (w *World) trouble(p Peer, e Event) {
 // passToProtocol gives an event to the protocol that declared it, if that runs.
 func (w *World) passToProtocol(e Event) {
 	if handler, ok := w.Protocol(e.Protocol()).(Handler); ok {
-		w.active = e.Protocol()
+		w.activate(e.Protocol())
 		handler.Handle(e)
 	}
 }

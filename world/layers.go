@@ -49,9 +49,8 @@ func (w *World) build(name string) error {
 	if w.Interrupted() {
 		return nil
 	}
-	w.active = name
+	w.activate(name)
 	w.metrics.Building(name)
-	w.network.Building(name)
 	w.overlay.Building(name)
 	spec := registry[slices.IndexFunc(registry, func(s Spec) bool { return s.Name == name })]
 	protocol, err := spec.build(w, w.settings.Table(name))
@@ -63,6 +62,12 @@ func (w *World) build(name string) error {
 	}
 	w.protocols = append(w.protocols, running{name, protocol})
 	return nil
+}
+
+// activate names the protocol that runs next, which may add nodes then too.
+func (w *World) activate(name string) {
+	w.active = name
+	w.network.Building(name)
 }
 
 // Use returns a layer's service, for the nodes of the protocol being built to

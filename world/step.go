@@ -22,7 +22,7 @@ func (w *World) StepContext(ctx context.Context) error {
 	w.stepChurn()
 	w.requests.Arrive(w.cycle)
 	for _, r := range w.protocols {
-		w.active = r.name
+		w.activate(r.name)
 		if !w.Interrupted() {
 			r.protocol.Step()
 		}

@@ -40,6 +40,8 @@ func init() {
 		func(w *world.World, _ *meddlerSettings) (world.Protocol, error) {
 			return &meddler{w: w, net: w.Net("meddler_msgs", "Messages.")}, nil
 		}))
+	world.Register(world.Define("bystander", "A protocol that is built after the meddler", struct{}{},
+		func(w *world.World, _ *struct{}) (world.Protocol, error) { return &meddler{w: w}, nil }))
 }
 
 func meddled(t testing.TB, settings ...string) (*world.World, *meddler) {
@@ -167,6 +169,21 @@ func TestSessionsEndAtTheSetRateFromTheStart(t *testing.T) {
 				near(t, fmt.Sprint(model, " ", shape, " at ", cycle), worldtest.Value(t, w, "peers_departed")/20000/cycle, 0.01, 0.001)
 			}
 		}
+	}
+}
+
+type idleNode struct{}
+
+func (*idleNode) Start(*node.Context[int, int])                    {}
+func (*idleNode) Turn(*node.Context[int, int])                     {}
+func (*idleNode) Receive(*node.Context[int, int], node.Peer, *int) {}
+
+func TestNodesAddedInAStepBelongToItsProtocol(t *testing.T) {
+	w, m := meddled(t, "protocols=meddler,bystander")
+	m.step = func() { node.Add[idleNode, int](w.Network(), new(0), w.Traffic("balance_msgs", "")) }
+	w.Step()
+	if net := w.Network(); !net.HasNodes("meddler") || net.HasNodes("bystander") {
+		t.Error("the nodes belong to the protocol that was built last")
 	}
 }
 
