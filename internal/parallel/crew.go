@@ -19,7 +19,7 @@ type part struct {
 	// The numbers of the last job that was offered, that someone took, and that is done.
 	offered, done signal
 	taken         atomic.Int64
-	panicked      any
+	panicked      error
 	_             [128]byte // keeps two parts off one cache line
 }
 
@@ -64,14 +64,14 @@ func (c *Crew) take(i int, job int64) {
 	if !p.taken.CompareAndSwap(job-1, job) {
 		return
 	}
-	defer func() {
-		p.panicked = recover()
-		p.done.set(job)
-	}()
-	c.job(i)
+	p.panicked = Protect(func() error {
+		c.job(i)
+		return nil
+	})
+	p.done.set(job)
 }
 
-// Do returns when all parts of a job are done. A helper's panic is the caller's.
+// Do returns when all parts of a job are done. A helper's panic is the caller's, as a *Panic.
 func (c *Crew) Do(job func(part int)) {
 	c.job = job
 	number := c.parts[0].taken.Add(1)

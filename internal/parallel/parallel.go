@@ -114,10 +114,14 @@ type Panic struct {
 
 func (p *Panic) Error() string { return fmt.Sprintf("panic: %v", p.Value) }
 
-// Protect calls f and returns its panic, if any, as a *Panic.
+// Protect calls f and returns its panic, if any, as a *Panic. One that has been
+// passed on from another goroutine keeps its stack.
 func Protect(f func() error) (err error) {
 	defer func() {
-		if v := recover(); v != nil {
+		v := recover()
+		if passedOn, ok := v.(*Panic); ok {
+			err = passedOn
+		} else if v != nil {
 			err = &Panic{Value: v, Stack: debug.Stack()}
 		}
 	}()

@@ -41,7 +41,7 @@ func (m *moment) step(ctx context.Context) error {
 	if len(m.worlds) > 1 && parallel.FreeCores() > 1 {
 		err := parallel.Each(ctx, len(m.worlds), func(i int) error { return m.worlds[i].StepContext(ctx) })
 		if failure, panicked := errors.AsType[*parallel.Panic](err); panicked {
-			panic(failure.Value)
+			panic(failure)
 		}
 		return err
 	}
