@@ -1,8 +1,5 @@
 package world
 
-// TotalRate returns how many requests all live peers serve in a cycle.
-func (w *World) TotalRate() float64 { return w.requests.Rate() }
-
 // workloadPeers is the world as package requests sees it.
 type workloadPeers struct{ *World }
 

@@ -210,7 +210,7 @@ func TestMovedRequestsKeepTheirAges(t *testing.T) {
 		m.step = func() {
 			before, pick := ages(), rapid.SampledFrom(w.Live())
 			from := pick.Draw(r, "from")
-			w.Requests().Move(from, pick.Draw(r, "to"), rapid.IntRange(0, w.Requests().Length(from)).Draw(r, "n"))
+			w.MoveRequests(from, pick.Draw(r, "to"), rapid.IntRange(0, w.QueueLength(from)).Draw(r, "n"))
 			if after := ages(); fmt.Sprint(before) != fmt.Sprint(after) {
 				r.Fatalf("ages %v became %v", before, after)
 			}
