@@ -23,7 +23,8 @@ func partnersSought(c *context) int { return min(max(c.Env.StarSize/10, 2), 5) }
 // greetContacts is for a peer that knows nobody. A contact of its type can help sooner than the overlay.
 func (p *peer) greetContacts(c *context) {
 	for range c.Env.greetings {
-		if contact := c.Contact(); contact != node.None {
+		contact := c.Contact()
+		if contact != node.None {
 			c.Send(contact, message{kind: hello, n: uint32(c.Type()), other: c.Self(), size: 1})
 		}
 	}

@@ -30,7 +30,8 @@ func defaultChains(types int) (chains []alloc.Chain) {
 		for _, template := range sevenChains {
 			c := alloc.Chain{Name: "c" + strconv.Itoa(len(chains)+1), Rate: template.Rate, Bound: template.Bound}
 			for _, step := range template.Steps {
-				if step.Service += base; step.Service < types {
+				step.Service += base
+				if step.Service < types {
 					c.Steps = append(c.Steps, step)
 				}
 			}

@@ -152,7 +152,8 @@ func (p *peer) onAccept(c *context, m *message) {
 
 // linkToContact counts the contact as missed until it accepts.
 func (p *peer) linkToContact(c *context) {
-	if contact := c.Contact(); contact != node.None {
+	contact := c.Contact()
+	if contact != node.None {
 		p.miss(contact)
 		p.connect(c, contact, node.None)
 	}

@@ -18,7 +18,7 @@ type root struct {
 // rootRounds is the age at which a root is forgotten, and how long a new one waits to hear of a lower.
 const rootRounds = 100
 
-// ageRoot runs once for each visit, whose pace follows the network'p.
+// ageRoot runs once for each visit, so that a root lasts longer on a slow network.
 func (p *peer) ageRoot(c *context) {
 	p.root.age++
 	if p.root.peer == node.None || p.root.peer != c.Self() && p.root.age > rootRounds {
@@ -26,7 +26,8 @@ func (p *peer) ageRoot(c *context) {
 	}
 	if p.root.peer == c.Self() && p.root.age > rootRounds+retryPeriod {
 		p.root.age = rootRounds
-		if contact := c.Contact(); contact != node.None {
+		contact := c.Contact()
+		if contact != node.None {
 			c.Send(contact, message{kind: whoseRoot})
 		}
 	}

@@ -119,10 +119,12 @@ func (pop *Population) otherThan(p Peer, r *Rand) Peer {
 	if len(pop.live) < 2 {
 		return None
 	}
-	if other := pop.live[r.IntN(len(pop.live)-1)]; other != p {
-		return other
+	last := len(pop.live) - 1
+	other := pop.live[r.IntN(last)]
+	if other == p {
+		return pop.live[last]
 	}
-	return pop.live[len(pop.live)-1]
+	return other
 }
 
 // Order returns the live peers in this cycle's random order, under the same

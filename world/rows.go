@@ -48,32 +48,39 @@ func (w *World) observe() {
 // those of an overlay or a workload that this run lacks. Without a workload the
 // world has only its head count to give, so the protocols' metrics come first.
 func (w *World) RelevantMetrics() []Metric {
-	requests := w.Config().Workload.Arrivals != "none" || w.requests.Used()
 	var own, protocols []Metric
 	for _, m := range w.Metrics() {
-		relevant := requests
-		switch {
-		case m.Source != "world":
-			protocols, relevant = append(protocols, m), false
-		case m.Name == "rto", m.Name == "rto_burst", m.Name == "converge_cycles":
-			relevant = requests && !w.requests.Continuous()
-		case m.Name == "contacts":
-			relevant = w.contacts.Total() > 0
-		case m.Name == "violations", m.Name == "peak_msgs", strings.HasPrefix(m.Name, "peers_"):
-			relevant = true
-		case strings.HasPrefix(m.Name, "topology_"):
-			relevant = w.overlay.Exists() && (!w.overlay.OneWay() || w.Traffic("topology_msgs", "").Sent() > 0)
-		case m.Name == "clusters":
-			relevant = w.clustersMatter()
-		case isGraphMetric(m.Name):
-			relevant = w.overlay.Exists()
-		}
-		if relevant {
+		if m.Source != "world" {
+			protocols = append(protocols, m)
+		} else if w.isRelevant(m.Name) {
 			own = append(own, m)
 		}
 	}
-	if requests {
+	if w.hasWorkload() {
 		return append(own, protocols...)
 	}
 	return append(protocols, own...)
+}
+
+func (w *World) hasWorkload() bool {
+	return w.settings.Workload.Arrivals != "none" || w.requests.Used()
+}
+
+// isRelevant judges one of the world's own metrics.
+func (w *World) isRelevant(name string) bool {
+	switch {
+	case name == "violations", name == "peak_msgs", strings.HasPrefix(name, "peers_"):
+		return true
+	case name == "rto", name == "rto_burst", name == "converge_cycles":
+		return w.hasWorkload() && !w.requests.Continuous()
+	case name == "contacts":
+		return w.contacts.Total() > 0
+	case strings.HasPrefix(name, "topology_"):
+		return w.overlay.Exists() && (!w.overlay.OneWay() || w.Traffic("topology_msgs", "").Sent() > 0)
+	case name == "clusters":
+		return w.clustersMatter()
+	case isGraphMetric(name):
+		return w.overlay.Exists()
+	}
+	return w.hasWorkload()
 }

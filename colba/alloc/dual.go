@@ -95,7 +95,7 @@ func (s *search) staysOpen(b box, gap float64) bool {
 	return s.branched || !s.certify(b)
 }
 
-// logOffset is what a bound on urgency × slack exceeds one on the objective by.
+// logOffset turns a bound on the objective into one on the sum of urgency × slack.
 func (s *search) logOffset() (sum float64) {
 	for _, urgency := range s.urgency {
 		sum += 1 + math.Log(urgency)

@@ -33,8 +33,8 @@ func newImprover(m *model, counts []float64, work *int) *improver {
 	return im
 }
 
-// repair tries to bring every chain within its bound, with groups of a size. It
-// returns a group that fails even with the rest at their least, if it meets one.
+// repair tries to bring every chain within its bound, with groups of a size. If it meets
+// a group that is infeasible even while all other chains are barely stable, it returns that.
 func (im *improver) repair(size int) (conflict []int) {
 	for c := range im.slackOf {
 		if im.slackOf[c] > minSlack || *im.work <= 0 {

@@ -83,7 +83,7 @@ func (m *model) relax(work *int) (counts []float64, bound float64) {
 }
 
 // reprice sets the root of each service's price, and returns the largest sum of
-// urgency² × slack that any allocation reaches. If that is not positive, some
+// pull² × slack that any allocation reaches. If that is not positive, some
 // slack never is.
 func (m *model) reprice(pull, roots, idle, price []float64) (surplus float64) {
 	clear(price)

@@ -80,7 +80,8 @@ func (p *peer) Turn(c *context) {
 		c.Send(n.peer, message{kind: hello})
 	}
 	for range c.Env.Degree - len(p.neighbours) {
-		if other := c.Env.sampler.Sample(&c.Host); other != node.None && p.neighbour(other) == nil {
+		other := c.Env.sampler.Sample(&c.Host)
+		if other != node.None && p.neighbour(other) == nil {
 			p.neighbours = append(p.neighbours, neighbour{peer: other, heard: c.Now()})
 			c.Send(other, message{kind: join})
 		}

@@ -31,7 +31,7 @@ func (s *System) coarsenBacklog() {
 	}
 }
 
-// coarsen rebuilds a queue in place. No request is moved to a burst that has closed.
+// coarsen rounds the arrivals in a queue, but not to before earliest, since the bursts there have closed.
 func (s *System) coarsen(q *queue, earliest int) {
 	runs := q.waiting()
 	*q = queue{runs: q.runs[:0]}

@@ -42,7 +42,7 @@ type System struct {
 	arrived, served, lost *metric.Counter
 	queued                *metric.Gauge
 	throughput            *metric.Mean
-	// held counts the requests in a continuous world.
+	// held counts the unfinished requests, which a world in continuous time limits.
 	held int
 	capacities
 	continuous
