@@ -69,12 +69,11 @@ func release(out string) error {
 
 // addManuals fills folder with what every archive holds beside the program.
 func addManuals(folder string) error {
-	readme, err := os.ReadFile("README.md")
-	err = errors.Join(err,
+	err := errors.Join(
 		os.CopyFS(filepath.Join(folder, "docs"), os.DirFS("docs")),
 		os.CopyFS(filepath.Join(folder, "examples"), os.DirFS("examples")),
 		os.Mkdir(filepath.Join(folder, "completions"), 0o777),
-		os.WriteFile(filepath.Join(folder, "README.md"), readme, 0o666))
+		copyInto(folder, "README.md"), copyInto(folder, "CHANGELOG.md"))
 	if err != nil {
 		return err
 	}
@@ -88,6 +87,14 @@ func addManuals(folder string) error {
 		}
 	}
 	return nil
+}
+
+func copyInto(folder, name string) error {
+	content, err := os.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, name), content, 0o666)
 }
 
 // build compiles the program into folder and returns stage as an archive.
