@@ -80,6 +80,7 @@ func (o *Overlay) Recent(p world.Peer) []Firing {
 	var recent []Firing
 	for _, f := range o.nodes.At(p).recent {
 		if f != 0 {
+			// Only the cycle's low bits are kept, and a fast clock may be one cycle ahead.
 			age := (o.w.Cycle()-int(f>>ruleBits)+1)%(1<<(32-ruleBits)) - 1
 			recent = append(recent, Firing{o.w.Cycle() - age, Rule(f % (1 << ruleBits))})
 		}

@@ -1,6 +1,8 @@
 package myconet
 
 import (
+	"slices"
+
 	"peerscope/world/node"
 	"peerscope/world/overlay"
 )
@@ -69,6 +71,10 @@ func (p *peer) forget(other node.Peer) {
 	p.count[l.class]--
 	*l = p.links[len(p.links)-1]
 	p.links = p.links[:len(p.links)-1]
+	// Most biomass was once a hypha, and need not keep room for a hypha's links.
+	if len(p.links) == 1 && cap(p.links) > 8 && p.card.Role() == Biomass {
+		p.links = slices.Clone(p.links)
+	}
 }
 
 func (p *peer) drop(c *context, other node.Peer) {

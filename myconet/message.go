@@ -42,7 +42,7 @@ var kindNames = [...]string{
 	"yield", "survey", "survey reply", "who is yours", "mine is", "suggest", "offer",
 }
 
-// message always carries its sender's card.
+// message carries its sender's card, unless it is gossip or a timer.
 type message struct {
 	card  overlay.Link
 	other node.Peer

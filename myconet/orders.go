@@ -41,7 +41,7 @@ func (p *peer) onOrder(c *context, m *message) {
 	case m.kind == pull:
 		p.onPull(c, m)
 	case m.kind == survey:
-		p.onSurvey(c, from.Peer)
+		p.onSurvey(c, m.card)
 	case m.kind == surveyReply:
 		p.onSurveyReply(c, m)
 	}

@@ -130,7 +130,9 @@ func (h *hypha) possibleMatches() []overlay.Link {
 	for i := range h.found.reports {
 		r := &h.found.reports[i]
 		for _, l := range h.found.hyphaeOf(r) {
-			if sought[l.Type/64%4]>>(l.Type%64)&uint64(oneIf(l.Type != r.from.Type)) != 0 {
+			// One test in place of two, which would often be mispredicted.
+			isSought, isStranger := sought[l.Type/64%4]>>(l.Type%64), uint64(oneIf(l.Type != r.from.Type))
+			if isSought&isStranger != 0 {
 				matches = append(matches, l)
 			}
 		}

@@ -89,11 +89,12 @@ func (h *hypha) fillRoom(from class) {
 			continue
 		}
 		needed := h.card.Role() == Branching && l.Role() == Extending
-		if r.children < h.room() && l.Capacity <= h.card.Capacity && !needed {
+		children := int(r.children)
+		if children < h.room() && l.Capacity <= h.card.Capacity && !needed {
 			h.order(l, absorb, node.None, 0, Absorb)
-			h.expected += r.children + 1
-		} else if r.children > 0 {
-			n := min(r.children, h.room())
+			h.expected += children + 1
+		} else if children > 0 {
+			n := min(children, h.room())
 			h.order(l, pull, node.None, n, Pull)
 			h.expected += n
 		}

@@ -24,8 +24,8 @@ type findings struct {
 // report is what one neighbour said of its links.
 type report struct {
 	from, largestChild overlay.Link
-	children           int
-	first, end         int
+	children           uint16
+	first, end         uint32 // its hyphae, in far
 }
 
 func (f *findings) hyphaeOf(r *report) []overlay.Link { return f.far[r.first:r.end] }
@@ -50,7 +50,8 @@ func (f *findings) linksToType(other node.Peer) (n int) {
 	return n
 }
 
-// turnOfHypha runs the rules once: now, or when the answers to a survey are in if they will be soon.
+// turnOfHypha runs the rules once a cycle. After starting a survey it waits for the
+// answers, unless a round trip takes a cycle or more.
 func (p *peer) turnOfHypha(c *context) {
 	if c.Now() < p.restUntil {
 		return
@@ -84,19 +85,21 @@ func (p *peer) beginSurvey(c *context) {
 	}
 }
 
-func (p *peer) onSurvey(c *context, asker node.Peer) {
+// onSurvey names the peer's hyphae. Without matchmaking, only those of the asker's type are of use to it.
+func (p *peer) onSurvey(c *context, asker overlay.Link) {
 	scratch := c.Env.words.On(&c.Host)
 	words, largest := (*scratch)[:0], overlay.Link{}
 	words = append(words, 0) // for the largest child
 	for i := range p.links {
-		if l := &p.links[i]; anyHypha.has(l.class) {
+		switch l := &p.links[i]; {
+		case anyHypha.has(l.class) && (!c.Env.settings.MeetByType || l.Type == asker.Type):
 			words = append(words, l.Word())
-		} else if child.has(l.class) && l.Capacity > largest.Capacity {
+		case child.has(l.class) && l.Capacity > largest.Capacity:
 			largest = l.Link
 		}
 	}
 	words[0], *scratch = largest.Word(), words
-	c.SendWith(asker, message{card: p.card, n: uint16(min(p.children(), math.MaxUint16)), kind: surveyReply}, words)
+	c.SendWith(asker.Peer, message{card: p.card, n: uint16(min(p.children(), math.MaxUint16)), kind: surveyReply}, words)
 }
 
 func (p *peer) onSurveyReply(c *context, m *message) {
@@ -108,7 +111,7 @@ func (p *peer) onSurveyReply(c *context, m *message) {
 	for _, word := range words[1:] {
 		f.far = append(f.far, overlay.LinkOf(word))
 	}
-	f.reports = append(f.reports, report{m.card, overlay.LinkOf(words[0]), int(m.n), first, len(f.far)})
+	f.reports = append(f.reports, report{m.card, overlay.LinkOf(words[0]), m.n, uint32(first), uint32(len(f.far))})
 	f.awaited--
 	if f.awaited == 0 {
 		p.finishSurvey(c)
@@ -131,8 +134,10 @@ func (p *peer) finishSurvey(c *context) {
 }
 
 func (p *peer) endSurvey(c *context) {
-	if p.survey != nil {
-		spare := c.Env.spare.On(&c.Host)
-		p.survey, *spare = nil, append(*spare, p.survey)
+	// At the start nearly every peer is a hypha with news, so keeping all for reuse would hold memory for good.
+	const mostSpare = 256
+	if spare := c.Env.spare.On(&c.Host); p.survey != nil && len(*spare) < mostSpare {
+		*spare = append(*spare, p.survey)
 	}
+	p.survey = nil
 }

@@ -4,8 +4,7 @@ import "peerscope/world/node"
 
 // Entry is what gossip says of a peer. From the top bit down: when the peer
 // issued it (15 bits, wrapping), its tag (2), its type (16) and its name (31).
-// Within 256 cycles, the fresher of two
-// entries is the larger once the clock is subtracted.
+// Within 256 cycles, the fresher of two entries is the larger once the clock is subtracted.
 type Entry uint64
 
 // Tag is two bits that a protocol spreads with a peer's entry, such as its role.

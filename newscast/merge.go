@@ -31,7 +31,7 @@ func (m *merger) merge(a, b []Entry, wanted int, p, q node.Peer, now node.Time) 
 		m.seen, m.pass = [seenSize]uint64{}, 1<<32
 	}
 	clock, pass := stamp(now+stampUnit), m.pass
-	m.seen[p%seenSize], m.seen[q%seenSize] = pass|uint64(p), pass|uint64(q)
+	m.seen[p%seenSize], m.seen[q%seenSize] = pass|uint64(p), pass|uint64(q) // q last, so only p can lose its place
 	// Each list ends in an entry older than any.
 	m.left[copy(m.left[:], a)], m.right[copy(m.right[:], b)] = clock, clock
 	i, j, taken := uint8(0), uint8(0), uint8(1)

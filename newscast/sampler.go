@@ -2,6 +2,7 @@ package newscast
 
 import (
 	"fmt"
+	"math"
 
 	"peerscope/world/node"
 	"peerscope/world/scenario"
@@ -16,8 +17,8 @@ func Add(net *node.Network, traffic *node.Traffic, size int) Sampler {
 	return AddEvery(net, traffic, size, 1)
 }
 
-// AddEvery is Add with one exchange in each period, for a protocol that seldom draws a peer. With a
-// period above 1, a newcomer greets its first contacts one in each turn, and not all as it joins.
+// AddEvery is Add with one exchange in each period of up to 255 cycles, for a protocol that seldom draws
+// a peer. With a period above 1, a newcomer greets its first contacts one in each turn, and not all as it joins.
 func AddEvery(net *node.Network, traffic *node.Traffic, size, period int) Sampler {
 	return Sampler{addLayer(net, traffic, size, period).Local()}
 }
@@ -25,6 +26,9 @@ func AddEvery(net *node.Network, traffic *node.Traffic, size, period int) Sample
 func addLayer(net *node.Network, traffic *node.Traffic, size, period int) *node.Layer[gossiper, message, env] {
 	if size < 2 || size > MaxSize {
 		panic(fmt.Sprintf("newscast: a cache holds 2 to %d entries, not %d", MaxSize, size))
+	}
+	if period < 1 || period > math.MaxUint8 {
+		panic(fmt.Sprintf("newscast: a period is 1 to %d cycles, not %d", math.MaxUint8, period))
 	}
 	layer := node.Add[gossiper, message](net, &env{period: uint8(period)}, traffic)
 	layer.Reserve(Words(size))

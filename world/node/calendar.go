@@ -72,6 +72,7 @@ type calendar[M any] struct {
 	free     int32   // chunk 0 is never used, and stands for none
 	near     [nearSteps]bucket
 	far      map[Time]*bucket // by the start of the cycle
+	spareFar *bucket          // an empty one, or nil
 
 	// late holds the events added to the step under way, and soon is a heap of their places.
 	late       []event[M]
@@ -142,7 +143,10 @@ func (q *calendar[M]) addElsewhere(h *header) *event[M] {
 	cycle := h.at &^ (Cycle - 1)
 	b := q.far[cycle]
 	if b == nil {
-		b = new(bucket)
+		b, q.spareFar = q.spareFar, nil
+		if b == nil {
+			b = new(bucket)
+		}
 		q.far[cycle] = b
 	}
 	return q.extend(b)
@@ -160,8 +164,8 @@ func (q *calendar[M]) extend(b *bucket) *event[M] {
 func (q *calendar[M]) newChunk(after bucket) bucket {
 	if q.free == 0 {
 		q.free = int32(max(1, len(q.previous)))
-		q.previous = extend(q.previous, int(q.free)+1)
-		q.events = extend(q.events, len(q.previous)*chunkSize)
+		q.previous = lengthen(q.previous, int(q.free)+1)
+		q.events = lengthen(q.events, len(q.previous)*chunkSize)
 	}
 	chunk := q.free
 	q.free, q.previous[chunk] = q.previous[chunk], after.chunk()
@@ -203,6 +207,7 @@ func (q *calendar[M]) advance() {
 		}
 	}
 	q.release(*b)
+	*b, q.spareFar = 0, b
 }
 
 // all visits every event, between cycles.
@@ -223,9 +228,9 @@ func (q *calendar[M]) all(visit func(e *event[M])) {
 	}
 }
 
-// extend adds zero values until a slice has the length. It doubles, since
+// lengthen adds zero values until a slice has the length. It doubles, since
 // append's smaller steps would leave four times a large table as garbage.
-func extend[T any](s []T, length int) []T {
+func lengthen[T any](s []T, length int) []T {
 	if length > cap(s) {
 		grown := make([]T, len(s), max(length, 2*cap(s)))
 		hugepage.Advise(grown)

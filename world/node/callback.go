@@ -8,7 +8,8 @@ package node
 // at once. It is how a service that another layer's node has called starts to send.
 func (l *Layer[N, M, E]) Hand(h *Host, m M) { l.parts[h.core].hand(h, m, nil) }
 
-// hand has a layer that has played this step already get the message at the start of the next.
+// hand delivers at once within a layer. Another layer may have played this step
+// already, so it gets the message at the start of the next.
 func (l *Layer[N, M, E]) hand(h *Host, m M, payload []uint64) {
 	q, self, wait := &l.c.calendar, h.Self(), Time(0)
 	var e *event[M]
@@ -50,13 +51,13 @@ type awaited[M any] struct {
 // of a cycle later, as layers advance in steps; Sent tells the exact moment.
 func (c *Context[M, E]) Callback(m M) Callback {
 	slot := c.Self().Slot()
-	c.callbacks = extend(c.callbacks, slot+1)
+	c.callbacks = lengthen(c.callbacks, slot+1)
 	own := &c.callbacks[slot]
 	place := len(own.waiting)
 	if last := len(own.free) - 1; last >= 0 {
 		place, own.free = int(own.free[last]), own.free[:last]
 	}
-	own.waiting = extend(own.waiting, place+1)
+	own.waiting = lengthen(own.waiting, place+1)
 	own.serial++
 	callback := Callback(c.layer+1)<<callbackLayer | Callback(place)<<callbackPlace | Callback(own.serial)
 	own.waiting[place] = awaited[M]{callback, m}

@@ -63,15 +63,15 @@ func (l *Layer[N, M, E]) redeliver(e *event[M], wait Time, flag uint8) {
 	*q.insert(&later.header) = later
 }
 
-// duplicate has a copy arrive up to one more delay later. It counts as a
-// message. Its requests are known by their identifiers, and not taken twice.
+// duplicate has a copy arrive up to one more delay later, with the same time of sending. It counts
+// as a message. Its requests are known by their identifiers, and not taken twice.
 func (l *Layer[N, M, E]) duplicate(e *event[M]) {
 	c, payload := &l.c, uint32(0)
 	if e.flags&carriesCargo == 0 {
 		payload = c.payloads.put(c.payloads.get(e.payload))
 	}
 	twin := *e
-	twin.at, twin.sent, twin.payload, twin.flags = c.now+Time(c.peer.rand.IntN(int(c.longest()))), c.now, payload, duplicated
+	twin.at, twin.payload, twin.flags = c.now+Time(c.peer.rand.IntN(int(c.longest()))), payload, duplicated
 	var place *event[M]
 	if twin.at == c.now {
 		place = c.calendar.add(c.now, 0, e.from)
@@ -96,9 +96,10 @@ func (l *Layer[N, M, E]) drop(e *event[M], fate Fate) {
 }
 
 // limitEvents ends a flood that would otherwise take all memory, by dropping all of it.
+// Each core has its share of the limit.
 func (l *Layer[N, M, E]) limitEvents() {
 	q := &l.c.calendar
-	if len(q.events) <= l.c.net.maxEvents {
+	if len(q.events)*len(l.parts) <= l.c.net.maxEvents {
 		return
 	}
 	l.c.Violate("it has more than %d messages in flight", l.c.net.maxEvents)

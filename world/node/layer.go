@@ -174,7 +174,7 @@ func (l *Layer[N, M, E]) addSlots() {
 
 func (l *Layer[N, M, E]) add(p Peer) {
 	l.addSlots()
-	l.c.rows.words = extend(l.c.rows.words, len(l.slots)*l.c.rows.each)
+	l.c.rows.words = lengthen(l.c.rows.words, len(l.slots)*l.c.rows.each)
 	clear(l.c.row(p.Slot()))
 	w, mixer := l.c.net.world, Rand{l.seed ^ p.salt()*0x9e3779b97f4a7c15}
 	l.slots[p.Slot()] = slot[N]{identity: identity{p, uint16(w.Type(p)), w.Grade(p), w.Rate(p) != float64(w.Grade(p)), mixer.Split()}}

@@ -10,7 +10,7 @@ type load struct {
 
 func (l *load) join(p Peer) {
 	slot := p.Slot()
-	l.inCycle, l.total = extend(l.inCycle, slot+1), extend(l.total, slot+1)
+	l.inCycle, l.total = lengthen(l.inCycle, slot+1), lengthen(l.total, slot+1)
 	l.inCycle[slot], l.total[slot] = 0, 0
 	if slot < len(l.busyUntil) {
 		l.busyUntil[slot] = 0
@@ -20,10 +20,10 @@ func (l *load) join(p Peer) {
 // fitLimits gives each peer what the limits on its traffic need.
 func (n *Network) fitLimits() {
 	if n.conditions.Bandwidth > 0 {
-		n.uplinks = extend(n.uplinks, len(n.turns))
+		n.uplinks = lengthen(n.uplinks, len(n.turns))
 	}
 	if n.conditions.MessageLimit > 0 {
-		n.load.busyUntil = extend(n.load.busyUntil, len(n.turns))
+		n.load.busyUntil = lengthen(n.load.busyUntil, len(n.turns))
 	}
 }
 

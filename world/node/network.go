@@ -175,7 +175,7 @@ func (n *Network) Add(p Peer) {
 // Restore is Add for a peer that restarts, and so finds the cuts as it left them.
 func (n *Network) Restore(p Peer) {
 	if n.troubles != nil {
-		n.troubles = extend(n.troubles, len(n.turns))
+		n.troubles = lengthen(n.troubles, len(n.turns))
 		n.clearTroubles(p)
 	}
 	if p.Slot() < len(n.uplinks) {

@@ -82,6 +82,23 @@ func TestLossAndDuplicatesHaveTheirRatesAndSpareTimers(t *testing.T) {
 	}
 }
 
+func TestADuplicateIsNoFresherThanItsOriginal(t *testing.T) {
+	r, received := newRig(1, 2, Conditions{Delay: Delay{Mean: Cycle / 2}, Duplicates: 1}), 0
+	r.play(script{
+		turn: func(c *stage) { c.Send(r.names[1-c.Self().Slot()], int(c.Now())) },
+		receive: func(c *stage, _ Peer, sent int) {
+			received++
+			if c.Sent() != Time(sent) {
+				t.Fatalf("a message of %v seems to be of %v", Time(sent), c.Sent())
+			}
+		},
+	})
+	r.run(10)
+	if received < 30 {
+		t.Errorf("%d arrived, want most of 20 messages twice", received)
+	}
+}
+
 type trader struct{ got int }
 
 func (*trader) Start(*Context[int, int]) {}

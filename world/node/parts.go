@@ -119,7 +119,7 @@ func (s *scheduler[N, M, E, P]) split(cores int) []runner {
 		s.parts, runners = append(s.parts, part), append(runners, &scheduler[N, M, E, P]{Layer: part})
 	}
 	for _, part := range s.parts {
-		part.c.empty(cores)
+		part.c.reset(cores)
 	}
 	for i := range old {
 		s.takeOver(&old[i])
@@ -127,8 +127,8 @@ func (s *scheduler[N, M, E, P]) split(cores int) []runner {
 	return runners
 }
 
-// empty leaves a part without events, but at the same time.
-func (c *Context[M, E]) empty(cores int) {
+// reset leaves a part with its clock, no events, and a mailbox for each core.
+func (c *Context[M, E]) reset(cores int) {
 	q := &c.calendar
 	*q = calendar[M]{count: q.count, stepEnd: q.stepEnd, horizon: q.horizon, far: map[Time]*bucket{}}
 	c.payloads, c.cargo, c.callbacks, c.inboxes, c.outboxes = payloads{}, nil, nil, nil, nil
@@ -151,7 +151,7 @@ func (l *Layer[N, M, E]) takeOver(old *Context[M, E]) {
 	})
 	for slot, own := range old.callbacks {
 		if c := &l.partOf(Peer(slot)).c; own.serial != 0 {
-			c.callbacks = extend(c.callbacks, slot+1)
+			c.callbacks = lengthen(c.callbacks, slot+1)
 			c.callbacks[slot] = own
 		}
 	}

@@ -21,7 +21,7 @@ func (p *payloads) put(words []uint64) uint32 {
 	at := p.free[class]
 	if at == 0 {
 		at = uint32(max(1, len(p.words)))
-		p.words = extend(p.words, int(at)+1<<class)
+		p.words = lengthen(p.words, int(at)+1<<class)
 	}
 	block := p.words[at:]
 	p.free[class], block[0] = uint32(block[0]), uint64(len(words))

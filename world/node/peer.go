@@ -20,8 +20,8 @@ func NextPeer(slot int, last Peer) Peer { return (last>>slotBits%generations+1)<
 // Slot is a small number that no other live peer has, for indexing per-peer state.
 func (p Peer) Slot() int { return int(p & (1<<slotBits - 1)) }
 
-// salt is what a peer's random streams and its place are drawn from. Presets and
-// lessons rely on what their seeds give, so it must not change with slotBits.
+// salt is what a peer's random streams and its place are drawn from: its name as it would
+// be with 22 bits of slot, with the other two on top. Presets and lessons rely on what their seeds give.
 func (p Peer) salt() uint64 { return uint64(p>>slotBits<<22|p&(1<<22-1)) | uint64(p>>22&3)<<40 }
 
 func (p Peer) String() string {

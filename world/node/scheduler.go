@@ -82,7 +82,7 @@ func (s *scheduler[N, M, E, P]) play(ctx context.Context, from, until Time) erro
 			c.now = q.late[place].at
 			s.deliver(&q.late[place])
 			q.unusedLate = append(q.unusedLate, place)
-			if len(q.soon) > c.net.maxEvents/4 {
+			if len(q.soon)*len(s.parts) > c.net.maxEvents/4 {
 				s.dropLate()
 			}
 		case key>>32 <= turn>>32:
@@ -136,7 +136,7 @@ func (s *scheduler[N, M, E, P]) converse(ctx context.Context, large bool) error 
 	for round := 1; len(q.instant) > 0; round++ {
 		arriving := q.instant
 		q.instant, s.arriving = s.arriving[:0], arriving
-		if round > longestConversation || len(arriving) > s.c.net.maxEvents/4 {
+		if round > longestConversation || len(arriving)*len(s.parts) > s.c.net.maxEvents/4 {
 			s.c.Violate("its nodes answer each other without end while no time passes")
 			for i := range arriving {
 				s.drop(&arriving[i], Lost)

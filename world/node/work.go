@@ -34,7 +34,7 @@ func (h *Host) Movable() int {
 func (l *Layer[N, M, E]) watchFrom(p Peer) {
 	if _, works := any((*N)(nil)).(Worker[M, E]); works {
 		l.c.net.queues.Watch()
-		l.watches = extend(l.watches, len(l.slots))
+		l.watches = lengthen(l.watches, len(l.slots))
 		done, _ := l.c.net.queues.Work(p, l.c.net.now)
 		l.watches[p.Slot()] = watch{done, Never}
 	}
