@@ -7,6 +7,9 @@ import "peerscope/world/overlay"
 // TotalRate returns how many requests all live peers serve in a cycle.
 func (w *World) TotalRate() float64 { return w.requests.Rate() }
 
+// TotalCapacity is TotalRate rounded up.
+func (w *World) TotalCapacity() int { return w.requests.Capacity() }
+
 // QueueLength is Requests().Length.
 func (w *World) QueueLength(p Peer) int { return w.requests.Length(p) }
 

@@ -66,7 +66,7 @@ func TestBareWorldConforms(t *testing.T) {
 func TestCapacityLaws(t *testing.T) {
 	for law, mean := range map[string]float64{"power": 1.89, "uniform": 5.5, "equal": 10} {
 		w, _ := meddled(t, "peers=50000", "population.capacity="+law)
-		near(t, law, float64(w.Requests().Capacity())/50000, mean, 0.04)
+		near(t, law, float64(w.TotalCapacity())/50000, mean, 0.04)
 	}
 }
 
