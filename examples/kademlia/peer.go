@@ -115,7 +115,7 @@ func (p *peer) lookUp(c *context, m message) {
 		place, p.lookups = len(p.lookups), append(p.lookups, lookup{})
 	}
 	heard := append(p.lookups[place].heard[:0], candidate{id: p.self, asked: true})
-	p.lookups[place] = lookup{message: m, began: c.Now(), open: 1, heard: heard}
+	p.lookups[place] = lookup{message: m, began: c.TrueNow(), open: 1, heard: heard}
 	c.Env.scratch = p.closest(m.key, c.Env.K, c.Env.scratch) // the peer's own table is the first to answer
 	p.advance(c, place, c.Env.scratch)
 }
@@ -151,7 +151,7 @@ func (p *peer) advance(c *context, place int, contacts []id) {
 	owner := l.heard[slices.IndexFunc(l.heard, func(x candidate) bool { return !x.silent })]
 	overlay.Found(&c.Host, l.done, owner.peer())
 	if l.kind == start && l.done == 0 {
-		c.Env.latency.Add(c.Millis(c.Now() - l.began))
+		c.Env.latency.Add(c.Millis(c.TrueNow() - l.began))
 		c.Env.found.Add(float64(1 - min(owner.id^l.key, 1))) // 1 if they are the same
 	}
 }

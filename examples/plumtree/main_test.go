@@ -87,6 +87,13 @@ func TestItRepairsAsWellAsFloodingWithFewerCopies(t *testing.T) {
 	}
 }
 
+func TestLatencyIsNotReadFromDriftingClocks(t *testing.T) {
+	w := worldtest.Run(t, settingsOf(t, `events=[{at=1, do="drift", fraction=1, value=0.1}]`))
+	if ms := worldtest.Value(t, w, "plumtree_latency_ms"); ms > 1000 { // the clocks are 4 to 8 seconds ahead
+		t.Errorf("a broadcast takes %v ms", ms)
+	}
+}
+
 func TestAPartitionHeals(t *testing.T) {
 	w := worldtest.New(t, settingsOf(t))
 	worldtest.Do(t, w, world.Event{Do: "partition", Fraction: 0.5})

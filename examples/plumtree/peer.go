@@ -6,7 +6,7 @@ import (
 	"peerscope/world/node"
 )
 
-// lifetime is the number of cycles for which a broadcast is passed on and remembered.
+// lifetime is the number of cycles for which a broadcast is passed on and remembered. Clocks must agree to well within it.
 const lifetime = 20
 
 // broadcast names one by its sender and its time.
@@ -125,7 +125,7 @@ func (p *peer) onGossip(c *context, from node.Peer, link *neighbour, n *news) {
 		return
 	}
 	if from != c.Self() {
-		c.Env.latency.Add(c.Millis(c.Now() - n.sent))
+		c.Env.latency.Add(c.Millis(c.TrueNow() - n.sent))
 		c.Env.copies.AddRatio(0, 1)
 	}
 	for _, other := range p.neighbours {
