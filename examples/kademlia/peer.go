@@ -114,8 +114,8 @@ func (p *peer) lookUp(c *context, m message) {
 	if place < 0 {
 		place, p.lookups = len(p.lookups), append(p.lookups, lookup{})
 	}
-	heard := append(p.lookups[place].heard[:0], candidate{id: p.self, asked: true})
-	p.lookups[place] = lookup{message: m, began: c.TrueNow(), open: 1, heard: heard}
+	l := &p.lookups[place]
+	*l = lookup{message: m, began: c.TrueNow(), open: 1, heard: append(l.heard[:0], candidate{id: p.self, asked: true})}
 	c.Env.scratch = p.closest(m.key, c.Env.K, c.Env.scratch) // the peer's own table is the first to answer
 	p.advance(c, place, c.Env.scratch)
 }
