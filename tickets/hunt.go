@@ -51,7 +51,8 @@ func (s *Settings) Claim(c *world.Config) hunt.Claim {
 		faults &^= hunt.Drift
 	}
 	recovers := faults
-	if s.Flaw != "none" { // the observer's judgement of ranges assumes sound rules
+	// The observer's judgement of ranges assumes sound rules, and a lease that is too short suspends everyone.
+	if s.Flaw != "none" || s.lease(c) < s.networkLease(c) {
 		recovers = 0
 	}
 	// Neighbours that have all gone are excluded one by one, and a stalled attempt takes nine leases.

@@ -9,6 +9,12 @@ import (
 
 func TestAHuntFindsNothing(t *testing.T) { hunttest.Survives(t, ticketScenario(t), 150) }
 
+func TestALeaseTooShortForTheDrawnDelayIsStillSafe(t *testing.T) {
+	if report := hunttest.Survives(t, ticketScenario(t), 40, "tickets.lease=5"); report.Recoveries == 0 {
+		t.Error("no run demanded recovery")
+	}
+}
+
 func TestAHuntCatchesEveryFlaw(t *testing.T) {
 	for flaw := range flaws {
 		t.Run(flaw, func(t *testing.T) {

@@ -117,6 +117,10 @@ func (s *Settings) lease(c *world.Config) float64 {
 	if s.Lease != 0 {
 		return float64(s.Lease)
 	}
+	return s.networkLease(c)
+}
+
+func (s *Settings) networkLease(c *world.Config) float64 {
 	return float64(max(leastLease, 3*usualRoundTrip(c)) + 2*(s.Heartbeat-1))
 }
 
