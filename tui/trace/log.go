@@ -56,6 +56,9 @@ func (l *Log) SetNames(w *world.World) {
 	}
 }
 
+// unnamed stands for a peer that its protocol has no name for, such as one that left some time ago.
+const unnamed = "its peer"
+
 // Name returns what the sender or receiver of one of the messages is called.
 func (l *Log) Name(p world.Peer) string {
 	switch name := l.names[p]; {
@@ -64,7 +67,7 @@ func (l *Log) Name(p world.Peer) string {
 	case p == world.None:
 		return "client"
 	case l.names != nil:
-		return "its peer"
+		return unnamed
 	}
 	return p.String()
 }
@@ -125,5 +128,9 @@ func (l *Log) Effect(r *node.Record) string {
 	if len(r.Changes) == 0 {
 		return ""
 	}
-	return "At " + l.Name(r.To) + ": " + Changes(r) + "."
+	receiver := l.Name(r.To)
+	if receiver == unnamed {
+		receiver = "the receiver"
+	}
+	return "At " + receiver + ": " + Changes(r) + "."
 }

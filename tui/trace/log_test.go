@@ -1,6 +1,19 @@
 package trace
 
-import "testing"
+import (
+	"testing"
+
+	"peerscope/world"
+	"peerscope/world/node"
+)
+
+func TestAnEffectNeedsNoNameForItsReceiver(t *testing.T) {
+	l := Log{names: map[world.Peer]string{}}
+	r := node.Record{To: world.None + 1, Changes: []node.Change{{Name: "successor", Before: "8", After: "14"}}}
+	if got, want := l.Effect(&r), "At the receiver: successor 8 → 14."; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
 
 func TestDifferencesStayShort(t *testing.T) {
 	for _, c := range [][3]string{
