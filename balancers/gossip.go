@@ -41,7 +41,7 @@ func (p *peer) gossip(c *context) {
 		p.giveUpOn(c, p.partner)
 		p.partner = node.None
 	}
-	oldest := c.Now() - entryLife*(node.Cycle+timeout(c))
+	oldest := expiry(c)
 	p.entries = slices.DeleteFunc(p.entries, func(e entry) bool { return e.issued < oldest })
 	partner := p.drawEvenly(c)
 	// Links join groups that gossip alone would never bring together.
@@ -59,10 +59,16 @@ func (p *peer) gossip(c *context) {
 	p.sendEntries(c, partner, gossip)
 }
 
+// expiry is when the oldest entry that still counts was issued.
+func expiry(c *context) node.Time { return c.Now() - entryLife*(node.Cycle+timeout(c)) }
+
+// sendEntries leaves out the expired, or two peers could hand them back and forth for ever.
 func (p *peer) sendEntries(c *context, to node.Peer, k kind) {
-	words := entry{c.Self(), p.weight, c.Now()}.appendTo(scratchOf(c).words[:0])
+	words, oldest := entry{c.Self(), p.weight, c.Now()}.appendTo(scratchOf(c).words[:0]), expiry(c)
 	for _, e := range p.entries {
-		words = e.appendTo(words)
+		if e.issued >= oldest {
+			words = e.appendTo(words)
+		}
 	}
 	scratchOf(c).words = words
 	c.SendWith(to, message{kind: k}, words)

@@ -52,6 +52,11 @@ func (l *Layer) checkKnown(self node.Peer, p *peer) error {
 			known = append(known, m.peer)
 		}
 	}
+	for _, e := range p.entries {
+		if e.weight > 0 && l.env.scheme.gossips() {
+			known = append(known, e.peer)
+		}
+	}
 	for _, other := range known {
 		if !l.w.Alive(other) {
 			return fmt.Errorf("%v still counts on %v, which is gone", self, other)

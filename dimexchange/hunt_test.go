@@ -1,6 +1,7 @@
 package dimexchange
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -43,4 +44,11 @@ func TestAStaleAnswerClosesNoNewLink(t *testing.T) {
 	worldtest.Run(t, worldtest.Scenario(t, "seed=145", "peers=3", "types=1", "cycles=300", "protocols=dimexchange", "network.delay=0.4",
 		`events=[{at=3,do="pause",peer=0,value=22},{at=3,do="leave",peer=2},{at=4,do="set",key="load",value=0},
 			{at=40,do="expect-recovery",value=250,min=12}]`))
+}
+
+func TestTwoSurvivorsForgetTheDead(t *testing.T) {
+	for seed := range 20 {
+		worldtest.Run(t, worldtest.Scenario(t, fmt.Sprint("seed=", seed), "peers=8", "types=1", "cycles=200", "protocols=dimexchange",
+			"dimexchange.scheme=weighted-random", `events=[{at=48,do="leave",fraction=0.75},{at=60,do="expect-recovery",value=100,min=10}]`))
+	}
 }
