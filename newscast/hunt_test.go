@@ -1,6 +1,7 @@
 package newscast
 
 import (
+	"fmt"
 	"testing"
 
 	"peerscope/hunt/hunttest"
@@ -32,5 +33,13 @@ func TestTheCheckerCatchesADoubledEntry(t *testing.T) {
 	g.Check()
 	if _, count := w.Violations(); count == 0 {
 		t.Error("not caught")
+	}
+}
+
+func TestClocksThatDifferDoNotSplitTheOverlay(t *testing.T) {
+	for seed := range 5 {
+		worldtest.Run(t, worldtest.Scenario(t, fmt.Sprint("seed=", seed), "protocols=newscast", "newscast.cache=8", "peers=23", "cycles=1100",
+			"network.delay=2", "network.spread=1",
+			`events=[{at=1,do="drift",fraction=0.4,value=-0.2},{at=27,do="heal"},{at=50,do="expect-recovery",value=1000,min=900}]`))
 	}
 }

@@ -107,16 +107,15 @@ func (c *Cache) forgetSilent(h *node.Host) {
 	}
 }
 
-// received returns the sender's entry and its cache, with their times moved as
-// little as the sender's clock demands. Entries from the future would count as the oldest.
+// received returns the sender's entry and its cache, with their times moved to the receiver's
+// clock. Every flight counts as equally long. Otherwise near peers, and those whose
+// clocks agree, would seem fresher to each other, and would keep parting from the rest.
 func received(h *node.Host) []Entry {
-	theirs, flight := node.Cast[Entry](h.Payload()), h.Now()-h.Sent()
-	if flight >= 0 && flight <= h.RoundTrip() {
-		return theirs
-	}
-	shift := stamp(h.Now()-h.RoundTrip()/2) - stamp(h.Sent())
-	for i := range theirs {
-		theirs[i] += shift
+	theirs := node.Cast[Entry](h.Payload())
+	if shift := stamp(h.Now()-h.RoundTrip()/2) - stamp(h.Sent()); shift != 0 {
+		for i := range theirs {
+			theirs[i] += shift
+		}
 	}
 	return theirs
 }
