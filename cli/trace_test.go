@@ -31,7 +31,7 @@ func (e *echo) Start(c *echoContext)                     { e.Turn(c) }
 func (*echo) Turn(c *echoContext)                        { c.Send((*c.Env)[(c.Self().Slot()+1)%4], echoNote{}) }
 func (*echo) Receive(*echoContext, node.Peer, *echoNote) {}
 
-// The first cycle is left out, because a protocol that steps may call peers while it is built.
+// The whole run is compared, because a duplicate or a hop of COLBA may count in a later cycle than it was sent.
 func TestTraceAddsUpToTheMessageMetrics(t *testing.T) {
 	const cycles = 12
 	for _, name := range presets.Names() {
@@ -43,13 +43,9 @@ func TestTraceAddsUpToTheMessageMetrics(t *testing.T) {
 			if s.Peers > 200 && presets.Apply(s, "peers=200") != nil {
 				t.Fatal("it cannot run with 200 peers")
 			}
-			from := 2
-			if s.Runs("colba") {
-				from = 1 // its hops count when they arrive, which may be a cycle after they were sent
-			}
 			var out bytes.Buffer
 			traced := worldtest.New(t, s)
-			if err := streamTrace(t.Context(), traced, cycles, traceFilter{from: from}, newTraceRows(&out, "csv", traced.Network(), s)); err != nil {
+			if err := streamTrace(t.Context(), traced, cycles, traceFilter{from: 1}, newTraceRows(&out, "csv", traced.Network(), s)); err != nil {
 				t.Fatal(err)
 			}
 			rows, err := csv.NewReader(&out).ReadAll()
@@ -60,7 +56,7 @@ func TestTraceAddsUpToTheMessageMetrics(t *testing.T) {
 			for plain.Cycle() < cycles {
 				plain.Step()
 				for i, m := range plain.Last().Metrics {
-					if perPeer := plain.Last().Values[i]; strings.Contains(m.Help, "Messages per peer per cycle") && plain.Cycle() >= from {
+					if perPeer := plain.Last().Values[i]; strings.Contains(m.Help, "Messages per peer per cycle") {
 						counted += perPeer * float64(len(plain.Live()))
 					}
 				}

@@ -106,7 +106,8 @@ func (p *peer) Receive(c *context, from node.Peer, m *message) {
 func (p *peer) tag() newscast.Tag { return newscast.Tag(p.card.Role()) }
 
 func (p *peer) gossip(c *context) {
-	if partner := p.cache.Partner(&c.Host); partner != node.None {
+	partner := p.cache.Partner(&c.Host)
+	if partner != node.None {
 		p.gossipWith(c, partner)
 	}
 }

@@ -53,7 +53,8 @@ func (c *Cache) Entries(row []uint64) []Entry { return node.Cast[Entry](row)[1:]
 // Introductions returns the peers that a newcomer first gossips with. They come from the bootstrap service.
 func (c *Cache) Introductions(h *node.Host) (contacts [firstContacts]node.Peer, n int) {
 	for range firstContacts {
-		if contact := h.Contact(); contact != node.None && !slices.Contains(contacts[:n], contact) {
+		contact := h.Contact()
+		if contact != node.None && !slices.Contains(contacts[:n], contact) {
 			contacts[n] = contact
 			n++
 		}
