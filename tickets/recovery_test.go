@@ -159,3 +159,14 @@ func TestAnOperatorLeavesNoExcuse(t *testing.T) {
 		t.Errorf("stranded for %d cycles, and yet recovered", c.StrandedFor)
 	}
 }
+
+// A member once left with an offer open, and its joiner waited for five leases.
+func TestBriefTenuresKeepNobodyWaitingForALeaver(t *testing.T) {
+	w, c := started(t, "peers=44", "load=1", "network.delay=0.5", "tickets.size=3", "tickets.k=4", "tickets.demand=0.2", "tickets.hold=5")
+	for range 3000 {
+		worldtest.Step(t, w, 1)
+		if w.Cycle() > c.servedAt+joinLeases*int(c.t.Config().Lease) {
+			t.Fatalf("cycle %d: nobody has been served since %d", w.Cycle(), c.servedAt)
+		}
+	}
+}

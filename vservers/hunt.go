@@ -49,6 +49,8 @@ func (b *Balancer) Recovered() error {
 		switch {
 		case p.out.stage != resting && !timers[timer{self, p.out.serial}]:
 			return fmt.Errorf("%v waits for ever in its transfer to %v", self, p.out.to)
+		case p.in.until > b.w.Network().Clock(self) && !b.w.Alive(p.in.from):
+			return fmt.Errorf("%v still waits for a transfer from %v, which is gone", self, p.in.from)
 		case p.search != nil && !offers && !timers[timer{self, p.search.serial}],
 			p.upkeep != nil && !timers[timer{self, p.upkeep.serial}]:
 			return fmt.Errorf("%v waits for ever for the answers to its probes", self)

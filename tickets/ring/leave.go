@@ -3,13 +3,16 @@ package ring
 // A member can give up its range without its witnesses, by fencing itself: when it
 // is done with its ticket, when it is helpless, and when its peer shuts down.
 
+// isDone waits for an open offer too, whose joiner would otherwise wait for nobody until it gave up.
+func (n *Node) isDone(e *Env) bool { return n.Leaving && !n.Proposing && e.Now >= n.offerUntil }
+
 // mayLeave reports whether the member is done and the ring can spare it.
 func (n *Node) mayLeave(e *Env) bool {
 	others := n.L.Len()
 	if n.L.Has(n.Self) {
 		others--
 	}
-	return n.Leaving && !n.Proposing && others >= e.MinMembers() && n.enoughStay(e, false)
+	return n.isDone(e) && others >= e.MinMembers() && n.enoughStay(e, false)
 }
 
 // enoughStay reports whether k+1 members have lately said that they stay, so that one would survive
@@ -61,7 +64,7 @@ func (n *Node) onRelease(e *Env, m *Message) {
 // the member whose range wraps round goes on with its own attempt, so that somebody makes progress.
 func (n *Node) leavesNow(e *Env) bool {
 	leads := n.Attempt.Active && n.Record.NextTicket <= n.Record.Ticket && !n.Attempt.Accusing
-	return n.Leaving && !n.Proposing && !leads && (n.enoughStay(e, true) || n.fencedItself())
+	return n.isDone(e) && !leads && (n.enoughStay(e, true) || n.fencedItself())
 }
 
 // ShutDown is a graceful leave for a peer that cannot wait for an answer.
