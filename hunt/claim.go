@@ -37,6 +37,7 @@ type Claim struct {
 	// Safe holds the faults under which it breaks no invariant. A hunt draws no others.
 	Safe Faults
 	// Recovers holds those after which it must also recover, as its world.Recoverer defines it.
+	// With none, not even a run without faults demands that.
 	Recovers Faults
 	// MostFailures, unless it is 0, is how many peers may crash, pause, be slowed
 	// or be cut off in a whole run for recovery still to be demanded. Below 0, none may.

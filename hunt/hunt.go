@@ -93,6 +93,9 @@ func (h *Hunt) inspect() error {
 			h.notes = append(h.notes, protocol+" does not define its recovery, so only its invariants are checked")
 		}
 	}
+	if len(h.recoverers) > 0 && len(h.recoverers) < len(s.Protocols) {
+		h.notes = append(h.notes, "recovery is demanded only of "+strings.Join(h.recoverers, ", "))
+	}
 	if !canCalm(&s.Config) {
 		h.notes = append(h.notes, "recovery is not demanded, because the network never calms with a fixed network.loss or churn")
 	}

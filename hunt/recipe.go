@@ -134,7 +134,7 @@ func (h *Hunt) addRecovery(r *run, quiet int) {
 		claim := claimOf(s, protocol, &slowest)
 		at := quiet + claim.Settle
 		r.settled, s.Cycles = max(r.settled, at), max(s.Cycles, at)
-		bears := r.kinds.within(claim.Recovers) && r.failures <= claim.failuresAllowed()
+		bears := claim.Recovers != 0 && r.kinds.within(claim.Recovers) && r.failures <= claim.failuresAllowed()
 		if bears && canCalm(&s.Config) && slices.Contains(h.recoverers, protocol) {
 			patience := claim.Within + claim.Lasts - 1
 			e := world.Event{At: at, Do: "expect-recovery", Key: protocol, Value: patience}

@@ -10,7 +10,7 @@ import (
 func TestAHuntFindsNothing(t *testing.T) { hunttest.Survives(t, ticketScenario(t), 150) }
 
 func TestALeaseTooShortForTheDrawnDelayIsStillSafe(t *testing.T) {
-	if report := hunttest.Survives(t, ticketScenario(t), 40, "tickets.lease=5"); report.Recoveries == 0 {
+	if report := hunttest.Survives(t, ticketScenario(t), 150, "tickets.lease=5"); report.Recoveries == 0 {
 		t.Error("no run demanded recovery")
 	}
 }
