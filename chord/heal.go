@@ -19,6 +19,9 @@ func (n *member) probeIfInDoubt() {
 	case n.env.Probe == 0:
 	case n.successor.id() < n.id && n.c.Rand().Chance(lastNodeFactor*n.env.Probe):
 		n.join()
+		if n.env.VirtualNodes > 1 { // no contact is its own peer, whose first node may be all that leads to the other ring
+			n.probe(ref{peer: n.self.peer}, asContact)
+		}
 	case int(n.listLength) < n.env.Successors || n.c.Rand().Chance(n.env.Probe):
 		n.probeFromMemory()
 	}

@@ -1,6 +1,7 @@
 package chord
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -27,4 +28,12 @@ func TestAHuntBreaksThePublishedRulesButNotTheCorrectedOnes(t *testing.T) {
 		}
 	}
 	expect(t, worldtest.Run(t, f.Scenario), "chord_correct", 1, 1)
+}
+
+// Each ring's last node reached only its own ring through the other peer.
+func TestTwoPeersWhoseNodesPairOffBecomeOneRing(t *testing.T) {
+	for seed := range 200 {
+		worldtest.Run(t, newScenario(t, fmt.Sprint("seed=", 288400+seed), "peers=2", "cycles=300", "chord.bits=6", "chord.virtual_nodes=2", "chord.successors=1",
+			"chord.start=alone", "chord.stabilize_period=2", "chord.keys=0", `events=[{at=1,do="expect-recovery",value=290}]`))
+	}
 }
