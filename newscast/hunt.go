@@ -17,6 +17,9 @@ func (s *Settings) Claim(c *world.Config) hunt.Claim {
 	if s.Cache < 4 { // such caches part and meet again all the time
 		claim.Lasts = 1
 	}
+	if s.Cache < 3 { // and among a hundred peers, these are hardly ever whole
+		claim.Recovers = 0
+	}
 	return claim
 }
 

@@ -137,10 +137,12 @@ func (c *Cluster) recovered() error {
 	return c.unready()
 }
 
-// stuckTicket names a ticket that, for a whole lease, has not been free, owned or in the excused state.
+// stuckTicket names a ticket that, for a lease or a slow hand-over, has not been free, owned or in the excused state.
 // A hand-over that has been completed counts too, even if the next began within the same cycle.
 func (c *Cluster) stuckTicket(excused State) error {
-	lately := min(int(c.t.ringEnv.Lease), TimelineCycles, c.t.cycle)
+	// A lease allows only for the mean jitter. A hand-over is a consent and a commit, and each waits for a turn.
+	handOver := 2 * (roundUp(c.t.w.Config().RoundTrip(name)) + 1)
+	lately := min(max(int(c.t.ringEnv.Lease), handOver), TimelineCycles, c.t.cycle)
 	for i, ticket := range c.Tickets {
 		fine := false
 		for back := 0; back < lately && !fine; back++ {
