@@ -23,6 +23,7 @@ type membership struct {
 	// lostHub is the hub that it has just given up on.
 	lostHub    node.Peer
 	distance   node.Time // to the hub, or 0 until it has been heard
+	outward    node.Time // the same by the hub's clock. An offset of the two cancels in their sum.
 	heardAt    node.Time
 	reportedAt node.Time
 	got        uint32 // the hub's count in its last deal
@@ -106,7 +107,7 @@ func (p *peer) report(c *context, requests int) {
 	p.reportedAt, p.offered = c.Now(), hasRoom(c, float64(m.work), c.Rate())
 	if m.wantsAnswer {
 		p.askedAt = c.Now() + 1
-		c.After(timeoutOver(c, p.distance), message{kind: hubDue})
+		c.After(timeoutOver(c, p.distance, p.outward), message{kind: hubDue})
 	}
 	if requests > 0 {
 		c.Give(p.hub, m, requests)
@@ -169,6 +170,8 @@ func (p *peer) receiveFromHub(c *context, m *message) {
 	p.heardAt, p.distance, p.heir = c.Now(), c.Now()-c.Sent(), m.other
 	p.askedAt, p.doubts, p.lostHub = 0, false, node.None
 	switch m.kind {
+	case noted:
+		p.outward = node.Cycles(float64(m.work))
 	case recall:
 		p.report(c, max(0, min(c.Movable(), int(p.work(c)-float64(m.work)))))
 	case deal:

@@ -19,7 +19,7 @@ const (
 	loot                    // requests for a thief, if any
 
 	report    // to a hub: my work, of which n is dealt to me so far, and any requests that I pass on
-	noted     // from a hub, which is alive; other is its heir
+	noted     // from a hub, which is alive; other is its heir, and work the cycles that the report took
 	deal      // from a hub: requests, n in all so far; other is its heir
 	recall    // from a hub: give back what is beyond so much work
 	redirect  // I am no hub; other is mine

@@ -188,10 +188,10 @@ func serviceClock(c *context, t node.Time) float64 {
 // timeout is how long an answer may take.
 func timeout(c *context) node.Time { return c.RoundTrip() + c.Env.queueing }
 
-// timeoutOver is how long an answer may take over a known one-way delay. It is shorter only if nothing else can hold the answer up.
-func timeoutOver(c *context, distance node.Time) node.Time {
+// timeoutOver is how long an answer may take over known one-way delays. It is shorter only if nothing else can hold the answer up.
+func timeoutOver(c *context, distance, outward node.Time) node.Time {
 	if c.Env.punctual && distance > 0 {
-		return min(timeout(c), distance*9/4)
+		return min(timeout(c), max(distance*9/4, (distance+outward)*17/16))
 	}
 	return timeout(c)
 }

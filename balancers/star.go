@@ -80,7 +80,7 @@ func (m *member) hear(c *context, news *message) {
 
 // overdue is whether it should have confirmed the last requests by now.
 func (m *member) overdue(c *context) bool {
-	return m.unanswered != 0 && m.unanswered < c.Now()-timeoutOver(c, node.Cycles(m.latency))
+	return m.unanswered != 0 && m.unanswered < c.Now()-timeoutOver(c, node.Cycles(m.latency), 0)
 }
 
 func (m *member) add(clock, requests float64) {
@@ -212,7 +212,7 @@ func (p *peer) onReport(c *context, from node.Peer, m *message) {
 	s := p.star
 	s.members[s.find(from, m.rate)].hear(c, m)
 	if m.wantsAnswer {
-		c.Send(from, message{kind: noted, other: s.heir(c)})
+		c.Send(from, message{kind: noted, other: s.heir(c), work: float32(latency(c))})
 	}
 	s.splitIfLarge(c)
 	if c.Env.scheme.bindsLate() {

@@ -52,3 +52,11 @@ func TestTwoSurvivorsForgetTheDead(t *testing.T) {
 			"dimexchange.scheme=weighted-random", `events=[{at=48,do="leave",fraction=0.75},{at=60,do="expect-recovery",value=100,min=10}]`))
 	}
 }
+
+func TestAMemberWhoseClockLagsTrustsItsHub(t *testing.T) {
+	for peer := range 2 {
+		worldtest.Run(t, worldtest.Scenario(t, "peers=8", "types=1", "load=0", "cycles=200", "protocols=dimexchange", "dimexchange.scheme=central",
+			"network.delay=0.5", "network.spread=0", fmt.Sprintf(`events=[{at=5,do="drift",peer=%d,value=-0.1},{at=8,do="heal"},
+				{at=50,do="expect-recovery",value=140,min=30}]`, peer)))
+	}
+}
