@@ -213,7 +213,7 @@ func mycoloadDelay(ctx context.Context, r *Report) error {
 	for _, preset := range []string{"mycoload", "mycoload-plus", "stealing"} {
 		series := f.Add(preset, figure.Line)
 		for _, delay := range Scale(r, []float64{0.1, 0.5, 1, 3}, []float64{0.1, 1}) {
-			runs, err := Replicate(ctx, preset, Scale(r, 10, 1), "cycles=300", set("network.delay", delay))
+			runs, err := Replicate(ctx, preset, mycoloadSeeds(r), "cycles=300", set("network.delay", delay))
 			if err != nil {
 				return err
 			}
