@@ -170,3 +170,24 @@ func TestBriefTenuresKeepNobodyWaitingForALeaver(t *testing.T) {
 		}
 	}
 }
+
+// Just before it crashes, a member's proposal reaches only its future excluder, which is no witness of it.
+func TestAProposalThatNoWitnessHasBlocksNoExclusion(t *testing.T) {
+	s, err := world.ParseScenario("found.toml", []byte(`
+		format = 2
+		seed = 212750
+		cycles = 120
+		cycle_time = "200ms"
+		peers = 18
+		protocols = ["tickets"]
+		workload.arrivals = "none"
+		tickets = {clusters = 3, size = 27, k = 1, hold = 5, refound_after = 0}
+		events = [{at = 65, do = "partition", fraction = 0.13}, {at = 65, do = "partition", fraction = 0.46},
+			{at = 66, do = "kill", fraction = 0.19}, {at = 68, do = "ambush", fraction = 0.57, value = 2}, {at = 69, do = "heal"}]`), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c := worldtest.Run(t, s).Protocol(name).(*Protocol).clusters[2]; c.Count(Reclaiming) > 0 {
+		t.Errorf("%d tickets are still being reclaimed", c.Count(Reclaiming))
+	}
+}

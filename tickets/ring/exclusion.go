@@ -128,6 +128,11 @@ func (n *Node) onConfirm(e *Env, m *Message) {
 	if !a.Active || a.Decided || m.Subject != a.Target || m.Ballot != n.ballot {
 		return
 	}
+	// A peer that is no witness may hold a proposal that no witness has seen, and that no quorum
+	// will ever confirm. It is asked again if a record turns out to name it.
+	if m.Kind == Confirm && !m.Record.names(seat) && !a.Found.names(seat) {
+		return
+	}
 	if m.Record.improves(&a.Found) {
 		a.Found = m.Record
 	}

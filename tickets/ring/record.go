@@ -109,6 +109,9 @@ func (r *Record) improves(known *Record) bool {
 	return r.Version > known.Version || r.Version == known.Version && r.Committed && !known.Committed
 }
 
+// names reports whether a seat is among r's witnesses, or the previous ones.
+func (r *Record) names(seat ID) bool { return r.Witnesses.Has(seat) || r.Previous.Has(seat) }
+
 // hasQuorum reports whether the seats that pass the test are a quorum of r's
 // witnesses. Unless r is known to be committed, they must be one of the previous
 // witnesses too, since its member may still hold its lease from those.

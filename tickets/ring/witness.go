@@ -78,7 +78,7 @@ func (n *Node) worth(e *Env, t *Entry) worth {
 	switch {
 	case e.Now < t.promisedUntil:
 		return promised
-	case !t.Record.Witnesses.Has(seat) && !t.Record.Previous.Has(seat):
+	case !t.Record.names(seat):
 		return notWitness
 	case t.Record.Committed || n.newest().Next == member || slices.ContainsFunc(n.table, precedes):
 		return inRing
