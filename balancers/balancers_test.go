@@ -148,3 +148,11 @@ func TestFasterPeersOnlyChangeTheScale(t *testing.T) {
 		}
 	}
 }
+
+// Dealt no more than a window at a time, members idled for a round trip between deals, and the pool grew.
+func TestDistantMembersKeepUpWithALongPool(t *testing.T) {
+	settings := hidden + "peers=100 types=1 cycles=140 load=0.9 network.delay=0.5 churn.rate=0.2 churn.model=exponential"
+	if ours, rival := measure(t, "slots", settings, "response_mean"), measure(t, "idle-queue", settings, "response_mean"); ours > 1.1*rival {
+		t.Errorf("the mean response is %.2f, and %.2f under join-idle-queue", ours, rival)
+	}
+}

@@ -32,17 +32,20 @@ func (p *peer) deal(c *context) {
 	s.updateHub(c, p.work(c)-float64(pool), p.steady(c))
 	window, batch := s.window(c), 1+pool/(mostBatches*len(s.members))
 	base := 1/s.members[0].rate + c.Env.Spare
-	limit := func() float64 { return base + c.Env.Urgency*float64(pool)/s.capacity }
+	limit := func() float64 { return base + c.Env.Urgency*s.backlog(pool) }
 	offers := s.offers(c, window, limit(), pool)
 	for pool > 0 && len(offers) > 0 && offers[0].score < limit() {
 		best, n := offers[0].member, min(batch, pool)
 		s.assign(c, best, n)
 		pool -= n
-		offers[0].score = s.members[best].score(c, window)
+		offers[0].score = s.members[best].score(c, window, s.backlog(pool))
 		siftDown(offers, 0)
 	}
 	s.handOut(c)
 }
+
+// backlog is the cycles that the whole star would need for so many requests.
+func (s *star) backlog(requests int) float64 { return float64(requests) / s.capacity }
 
 // window is the longest that a dealt request may have to wait. What may yet go to a partner stays in the pool.
 func (s *star) window(c *context) float64 {
@@ -53,7 +56,7 @@ func (s *star) window(c *context) float64 {
 }
 
 // score is about when a further request would finish with the member, or infinite if it is to get none yet.
-func (m *member) score(c *context, window float64) float64 {
+func (m *member) score(c *context, window, backlog float64) float64 {
 	e := c.Env
 	var busy, wait float64
 	if m.steady {
@@ -66,7 +69,8 @@ func (m *member) score(c *context, window float64) float64 {
 		busy = m.work / m.rate
 		wait = max(0, busy-2*e.Staleness*m.latency) // it has worked since its last report
 	}
-	if wait > window {
+	// A long pool will keep everyone busy, so a distant member gets enough to last until the next deal.
+	if wait > window+min(backlog, 4*m.latency) {
 		return math.Inf(1)
 	}
 	return 1/m.rate + e.Margin*m.latency + e.Aversion*wait + busy/10
@@ -81,7 +85,7 @@ type offer struct {
 func (s *star) offers(c *context, window, limit float64, requests int) []offer {
 	offers := scratchOf(c).offers[:0]
 	for i := 0; i < len(s.members) && limit*s.members[i].rate > 1; i++ { // any others are too slow even when idle
-		score := s.members[i].score(c, window)
+		score := s.members[i].score(c, window, s.backlog(requests))
 		if score >= limit {
 			continue
 		}
