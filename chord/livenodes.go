@@ -101,7 +101,8 @@ func (l *liveNodes) update() {
 			merged = append(merged, change)
 		}
 	}
-	l.ascending, l.spare = append(merged, rest...), l.ascending
+	merged = append(merged, rest...)
+	l.ascending, l.spare = merged, l.ascending
 	if l.count == 0 {
 		return
 	}

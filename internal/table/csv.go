@@ -75,7 +75,7 @@ func Field(cell any) string {
 }
 
 func isFormula(text string) bool {
-	if text == "" || !strings.Contains("=+-@", text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], "=+-@") {
 		return false
 	}
 	_, err := strconv.ParseFloat(text, 64)
