@@ -45,6 +45,7 @@ func batch[T any](coming []T, nth int) []T {
 // prefetchNodes takes slots' numbers, or turns, and those of them whose rows are wanted too.
 func (l *Layer[N, M, E]) prefetchNodes(slots, rows []uint64) {
 	prefetch.Rows(l.slots, 1, min(unsafe.Sizeof(slot[N]{}), prefetchBytes), slots)
+	prefetch.Rows(l.c.net.load.inCycle, 1, 1, slots)
 	if each := l.c.rows.each; each > 0 {
 		prefetch.Rows(l.c.rows.words, each, min(8*uintptr(each), prefetchBytes), rows)
 	}
