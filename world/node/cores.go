@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"peerscope/internal/cputime"
 	"peerscope/internal/parallel"
 )
 
@@ -27,17 +28,13 @@ type team struct {
 	fixed  int // the number that was asked for, or 0
 
 	played int // turns and events in the last cycle
-	// A busy machine gets one core for so many more cycles, and for longer each time.
-	resting, lastRest int
-	slowCycles        int
+	busy   busyWatch
 }
 
 const (
 	stripeBits, stripes = 5, 256
 	// Another core pays from this many peers, and events in a window, for each.
 	leastPeersEach, leastEventsEach = 4000, 60
-	// The machine is busy if the first core loses this share of its time in so many cycles in a row.
-	busyShare, busyCycles = 0.4, 3
 )
 
 // UseCores fixes the number of cores, up to MaxCores. At 0, the default, the network
@@ -81,8 +78,7 @@ func (n *Network) coresWanted() int {
 		return 1
 	case t.fixed > 0:
 		return t.fixed
-	case t.resting > 0:
-		t.resting--
+	case t.busy.rests():
 		return 1
 	}
 	_, windows := n.window()
@@ -133,6 +129,7 @@ func (t *team) dealTurns(n *Network) {
 func (n *Network) playOnCores(ctx context.Context) error {
 	t, began, crew := &n.team, time.Now(), parallel.NewCrew(n.Cores())
 	defer crew.Dismiss()
+	t.busy.begin(cputime.Used())
 	var w window
 	play := func(i int) {
 		if err := t.cores[i].play(ctx, w); err != nil {
@@ -156,7 +153,7 @@ func (n *Network) playOnCores(ctx context.Context) error {
 		}
 	}
 	n.now += Cycle
-	t.noteBusy(float64(crew.Lost) > busyShare*float64(time.Since(began)))
+	t.busy.end(n.Cores(), time.Since(began), crew.Lost, cputime.Used())
 	return nil
 }
 
@@ -198,15 +195,4 @@ func (c *core) play(ctx context.Context, w window) error {
 		}
 	}
 	return nil
-}
-
-func (t *team) noteBusy(slow bool) {
-	t.slowCycles++
-	if !slow {
-		t.slowCycles = 0
-	}
-	if t.slowCycles == busyCycles {
-		t.lastRest = min(max(2*t.lastRest, 64), 4096)
-		t.resting, t.slowCycles = t.lastRest, 0
-	}
 }

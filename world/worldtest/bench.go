@@ -3,20 +3,15 @@
 package worldtest
 
 import (
-	"syscall"
 	"testing"
-	"time"
 
+	"peerscope/internal/cputime"
 	"peerscope/world"
 )
 
 // CPUSeconds is the processor time that the process has used. Unlike wall time,
 // it means something on a busy machine.
-func CPUSeconds() float64 {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it cannot fail for oneself
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
-}
+func CPUSeconds() float64 { return cputime.Used().Seconds() }
 
 // Bench steps a world, and reports the processor time per peer and cycle.
 func Bench(b *testing.B, w *world.World) {
