@@ -156,3 +156,17 @@ func TestDistantMembersKeepUpWithALongPool(t *testing.T) {
 		t.Errorf("the mean response is %.2f, and %.2f under join-idle-queue", ours, rival)
 	}
 }
+
+// A clock that is ahead makes its peer seem less than no distance away, and keeps its lead after a heal.
+func TestAMemberWhoseClockLeadsStillGetsWork(t *testing.T) {
+	const settings = "peers=100 types=1 cycles=150 load=0.8 network.delay=0.1 dimexchange.start=1 workload.arrivals=poisson workload.cost="
+	const drift = ` events=[{at=5,do="drift",fraction=0.5,value=0.4},{at=25,do="heal"}]`
+	for _, scheme := range []string{"slots", "central"} {
+		for _, cost := range []string{"constant", "exponential"} {
+			calm, drifted := measure(t, scheme, settings+cost, "response_mean"), measure(t, scheme, settings+cost+drift, "response_mean")
+			if drifted > 2*calm {
+				t.Errorf("%s, %s costs: a response takes %.2f cycles after a drift, and %.2f without", scheme, cost, drifted, calm)
+			}
+		}
+	}
+}

@@ -24,7 +24,7 @@ type Constants struct {
 
 	// Slots and central.
 
-	// Window is the most work that a member is dealt.
+	// Window is the most work that a member is dealt, apart from an allowance for its distance.
 	Window float64 `json:",omitempty"`
 	// Staleness is the round trips by which a member's report is taken to be out of date.
 	Staleness float64 `json:",omitempty"`

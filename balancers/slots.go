@@ -47,7 +47,7 @@ func (p *peer) deal(c *context) {
 // backlog is the cycles that the whole star would need for so many requests.
 func (s *star) backlog(requests int) float64 { return float64(requests) / s.capacity }
 
-// window is the longest that a dealt request may have to wait. What may yet go to a partner stays in the pool.
+// window is the longest that a request dealt to a near member may have to wait. What may yet go to a partner stays in the pool.
 func (s *star) window(c *context) float64 {
 	if len(s.partners) == 0 {
 		return c.Env.Window
@@ -58,6 +58,7 @@ func (s *star) window(c *context) float64 {
 // score is about when a further request would finish with the member, or infinite if it is to get none yet.
 func (m *member) score(c *context, window, backlog float64) float64 {
 	e := c.Env
+	distance := max(0, m.latency) // a clock that is ahead makes it seem negative
 	var busy, wait float64
 	if m.steady {
 		if m.overdue(c) {
@@ -67,13 +68,13 @@ func (m *member) score(c *context, window, backlog float64) float64 {
 		wait = busy
 	} else {
 		busy = m.work / m.rate
-		wait = max(0, busy-2*e.Staleness*m.latency) // it has worked since its last report
+		wait = max(0, busy-2*e.Staleness*distance) // it has worked since its last report
 	}
 	// A long pool will keep everyone busy, so a distant member gets enough to last until the next deal.
-	if wait > window+min(backlog, 4*m.latency) {
+	if wait > window+min(backlog, 4*distance) {
 		return math.Inf(1)
 	}
-	return 1/m.rate + e.Margin*m.latency + e.Aversion*wait + busy/10
+	return 1/m.rate + e.Margin*distance + e.Aversion*wait + busy/10
 }
 
 type offer struct {
