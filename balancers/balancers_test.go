@@ -2,6 +2,7 @@ package balancers_test
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -168,5 +169,14 @@ func TestAMemberWhoseClockLeadsStillGetsWork(t *testing.T) {
 				t.Errorf("%s, %s costs: a response takes %.2f cycles after a drift, and %.2f without", scheme, cost, drifted, calm)
 			}
 		}
+	}
+}
+
+func TestTravelIsNotReadFromDriftingClocks(t *testing.T) {
+	const settings = hidden + "network.delay=0.1 network.spread=0"
+	calm := measure(t, "slots", settings, "balance_travel")
+	drifted := measure(t, "slots", settings+` events=[{at=5,do="drift",fraction=0.5,value=0.4}]`, "balance_travel")
+	if calm <= 0 || math.Abs(drifted-calm) > calm/1000 {
+		t.Errorf("a move takes %v after a drift, and %v without", drifted, calm)
 	}
 }

@@ -15,7 +15,7 @@ func (m *Moves) Note(h *node.Host) {
 	if n := h.Received(); n > 0 {
 		part := m.parts.On(h)
 		part.requests += n
-		part.travel += n * int((h.Now()-h.Sent())/travelGrain)
+		part.travel += n * int((h.TrueNow()-h.TrueSent())/travelGrain)
 	}
 }
 
